@@ -85,10 +85,12 @@ def _forward(w: Pointer, below: Pointer, ins: Value, outs: Value, rows: Value, a
         finish=lambda offset, z: (above + offset).store(z),
     )
     for name in cases(activation, list(ACTIVATIONS)):
-        for j in loop(outs):
+        for first, height in blocks(outs, 2):
             for r in loop(rows, PAIR):
-                for place in (above + j * LINE + r, above + j * LINE + r + LANES):
-                    place.store(_ACTIVATE[name](place.load()))
+                places = [above + (first + j) * LINE + r + lane for j in range(height) for lane in (0, LANES)]
+                results = simd.interleaved(_ACTIVATE[name], [place.load() for place in places])
+                for place, result in zip(places, results, strict=True):
+                    place.store(result)
 
 
 def _backward(w: Pointer, below: Pointer, ins: Value, outs: Value, rows: Value, times_slope: Any) -> None:

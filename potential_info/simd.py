@@ -18,7 +18,7 @@ from numba.extending import intrinsic
 
 # %% auto #0
 __all__ = ['LANES', 'Value', 'integer', 'vector', 'where', 'at_most', 'at_least', 'Pointer', 'Variable', 'loop', 'when', 'cases',
-           'blocks', 'generated', 'transposed', 'totals', 'total', 'tanh', 'exp', 'log1p']
+           'blocks', 'generated', 'transposed', 'totals', 'interleaved', 'total', 'tanh', 'exp', 'log1p']
 
 # %% ../nbs/21_simd.ipynb #7ab84607
 _FEATURES = binding.get_host_cpu_features().flatten() if config.CPU_FEATURES is None else config.CPU_FEATURES  # type: ignore[attr-defined]
@@ -250,13 +250,22 @@ def totals(vectors: Sequence[Value]) -> Value:
     return sum(parts[1:], parts[0])
 
 
+def interleaved(function: Callable[[Value], Value], vectors: Sequence[Value]) -> list[Value]:
+    "`function` of 1, 2 or 4 vectors, joined into one so that the processor works on all while each waits for a result."
+    joined = list(vectors)
+    while len(joined) > 1:
+        joined = [_shuffle(a, b, range(2 * a.raw.type.count)) for a, b in zip(joined[::2], joined[1::2], strict=True)]
+    result = function(joined[0])
+    return [_shuffle(result, result, range(i * LANES, (i + 1) * LANES)) for i in range(len(vectors))]
+
+
 def total(lanes: Value) -> Value:
     "The sum of one vector."
     return _emit("extract_element", totals([lanes]), _INT32(0))
 
 # %% ../nbs/21_simd.ipynb #aef41f36
 def _polynomial(x: Value, coefficients: Sequence[float]) -> Value:
-    result = vector(coefficients[-1])
+    result = x.like(coefficients[-1])
     for coefficient in reversed(coefficients[:-1]):
         result = result * x + coefficient
     return result
