@@ -89,12 +89,16 @@ def _plain_numbers(cells: pa.ChunkedArray) -> dict[str | None, pa.ChunkedArray]:
     return {decimal: values}
 
 # %% ../nbs/31_columns.ipynb #5594f82c
-def _are_codes(cells: pa.ChunkedArray) -> bool:
+def _find_code(cells: pa.ChunkedArray) -> str | None:
     if not all(pc.all(pc.ascii_is_decimal(part), min_count=0).as_py() for part in (cells[:20], cells)):
-        return False
+        return None
     size = pc.binary_length(cells)
-    padded = pc.and_(pc.starts_with(cells, "0"), pc.greater(size, 1))
-    return pc.any(pc.or_(padded, pc.greater(size, 15))).as_py()
+    codes = cells.filter(pc.greater(size, 15))
+    if not len(codes):
+        codes = cells.filter(pc.and_(pc.starts_with(cells, "0"), pc.greater(size, 1)))
+        if len(codes) <= 2 and pc.min(size) != pc.max(size):
+            return None
+    return codes[0].as_py() if len(codes) else None
 
 # %% ../nbs/31_columns.ipynb #53d94a8b
 def _are_strays(words: list[str], counts: Counter[str]) -> bool:
@@ -104,10 +108,12 @@ def _are_strays(words: list[str], counts: Counter[str]) -> bool:
 
 
 def _stray_error(column: Column, kind: str, word: str, known: bool) -> TableError:
+    row = column.row_of(word)
     return TableError(
         f"Column {column.name!r} holds {kind}s, but {column.cite(word)} is not one. Correct it if it is a slip.",
         Fix("missing", [word], "if it means no value"),
-        Fix("skip_rows", [column.row_of(word)], "to leave the row out"),
+        Fix("skip_rows", [row], "to leave the row out"),
+        *([Fix("header", row - 1, "if it holds the names")] if row == column.rows[0] and not known else []),
         *([] if known else [Fix("text", [column.name], "to read the column as text")]),
     )
 
@@ -205,21 +211,39 @@ def _truths(column: Column) -> Parsed:
     return Parsed("boolean", {None: column.translate(meaning, pa.bool_())})
 
 # %% ../nbs/31_columns.ipynb #30941c71
+def _text_because_of(column: Column, value: str, fix: Fix) -> Parsed:
+    parsed = _levels(column, ())
+    problem = f"Column {column.name!r} was read as text, because of values such as {column.cite(value)}."
+    parsed.notes.append(TableNote(problem, fix))
+    return parsed
+
+
+def _whatever_fits(column: Column) -> Parsed:
+    if column.cells.null_count == len(column.cells):
+        return Parsed("empty", {None: column.cells.cast(pa.float64())})
+    if code := _find_code(column.cells):
+        return _text_because_of(column, code, Fix("numbers", [column.name], "if they are amounts, not codes"))
+    if _all_match(column.cells, "(?i:true|false)"):
+        return _truths(column)
+    for kind in _KINDS:
+        if readings := _values(column, kind, known=False):
+            return Parsed(kind, readings, notes=_short_years(column) if kind == "date" else [])
+    sample = column.sample(200)
+    if 0 < len(words := [text for text in sample if not is_value(text)]) <= len(sample) * 3 / 4:
+        return _text_because_of(column, words[0], Fix("missing", [words[0]], "if that means no value"))
+    return _levels(column, ())
+
+# %% ../nbs/31_columns.ipynb #465a3b92
 def parse_column(column: Column, kind: str | None = None, levels: Sequence[str] = ()) -> Parsed:
     "Read a column as `number`, `date`, `boolean`, `text` or `verbatim`; by default, as whichever fits."
-    if kind == "verbatim":
-        return Parsed(kind, {None: column.cells})
-    if kind is None and column.cells.null_count == len(column.cells):
-        return Parsed("empty", {None: column.cells.cast(pa.float64())})
-    if kind == "text" or (kind is None and _are_codes(column.cells)):
-        return _levels(column, levels)
-    if kind == "boolean" or (kind is None and _all_match(column.cells, "(?i:true|false)")):
-        return _truths(column)
-    for attempt in [kind] if kind else _KINDS:
-        if readings := _values(column, attempt, known=kind is not None):
-            return Parsed(attempt, readings, notes=_short_years(column) if attempt == "date" else [])
-    parsed, sample = _levels(column, levels), column.sample(200)
-    if len(words := [text for text in sample if not is_value(text)]) < len(sample) / 2 and words:
-        problem = f"Column {column.name!r} was read as text, because of values such as {column.cite(words[0])}."
-        parsed.notes.append(TableNote(problem, Fix("missing", [words[0]], "if that means no value")))
-    return parsed
+    match kind:
+        case None:
+            return _whatever_fits(column)
+        case "verbatim":
+            return Parsed(kind, {None: column.cells})
+        case "text":
+            return _levels(column, levels)
+        case "boolean":
+            return _truths(column)
+        case _:
+            return Parsed(kind, _values(column, kind, known=True))

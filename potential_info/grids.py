@@ -13,7 +13,7 @@ import zipfile
 import zlib
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +65,10 @@ def _limit_shape(rows: int, columns: int, cells: int) -> None:
 
 # %% ../nbs/30_grids.ipynb #1315a9a9
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp932"]
+_ENCODING_FIXES = (
+    Fix("encoding", "cp1252", "for Western Windows"),
+    Fix("encoding", "cp932", "for Shift-JIS (any other encoding can be named too)"),
+)
 _GARBLED = {
     "cp1252": r"[^\0-\x7f]{3}|[ƒ†‡ˆ‹›˜]|[‚„‘’“”•–—‰ŠŒŽÃ][^\0-\x7fA-zÀ-Ý]|,[‚‘’•–—‰][^\s,\d],",
     "cp932": r"[a-z][^\0-\x7f](?![^\0-\x7f])|[\ue000-\uf8ff]",
@@ -75,18 +79,21 @@ def _in_utf8(data: bytes, encoding: str | None, notes: list[TableNote]) -> bytes
     if not encoding and data.isascii() and b"\0" not in data:  # nothing to detect or convert
         return data
     name = encoding or chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data))["encoding"]
-    fix = Fix("encoding", "utf-8", "or another name, such as cp1252, cp932 or cp1251, to say how it was saved")
     try:
         name = codecs.lookup(name or "utf-8").name
         text = data.decode(name)
     except LookupError:
-        raise TableError(f"There is no text encoding called {name!r}.", fix) from None
+        raise TableError(f"There is no text encoding called {name!r}.", *_ENCODING_FIXES) from None
     except UnicodeError:
-        raise TableError(f"The file is not a workbook, Parquet, or text in {name}.", fix) from None
+        raise TableError(f"The file is not a workbook, Parquet, or text in {name}.", *_ENCODING_FIXES) from None
     if not encoding and name in _GARBLED:
         if garbled := re.search(_GARBLED[name], text):
-            raise TableError(f"The file's encoding is unclear: {name} gives {garbled[0]!r}.", fix)
-        notes.append(TableNote(f"The text was read as {name}. If letters look wrong, name its encoding.", fix))
+            raise TableError(f"The file's encoding is unclear: {name} gives {garbled[0]!r}.", *_ENCODING_FIXES)
+        notes.append(
+            TableNote(
+                f"The text was read as {name}. If letters look wrong, it is in another encoding.", *_ENCODING_FIXES
+            )
+        )
     return (data if name == "utf-8" else text.encode()).removeprefix(codecs.BOM_UTF8)
 
 # %% ../nbs/30_grids.ipynb #fac3c4e7
@@ -95,17 +102,32 @@ def _records(data: bytes, delimiter: str, strict: bool = False) -> Any:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def _find_delimiter(data: bytes) -> str:
-    lines = [line for line in data[:50_000].decode(errors="ignore").splitlines() if line.strip()]
-    dialect = clevercsv.Detector().detect("\n".join(lines[:50]).replace("\0", ""), delimiters=list(",;\t|"))
-    return (dialect and dialect.delimiter) or ","
+def _widths(data: bytes, delimiter: str) -> list[int]:
+    return [len(row) for row in islice(filter(None, _records(data, delimiter)), 100)]
 
 
 def _usual_width(data: bytes, delimiter: str) -> int:
-    widths = Counter(len(row) for row in islice(filter(None, _records(data, delimiter)), 100))
+    widths = Counter(_widths(data, delimiter))
     return max(widths, key=lambda width: (width > 1, widths[width], width))
 
 # %% ../nbs/30_grids.ipynb #9938968d
+def _longest_run(data: bytes, delimiter: str) -> int:
+    runs = groupby(_widths(data, delimiter))
+    return max((len(list(run)) for width, run in runs if width > 1), default=0)
+
+
+def _find_delimiter(data: bytes) -> str:
+    sample = data[:100_000].decode(errors="ignore").replace("\0", "")
+    runs = {mark: _longest_run(sample.encode(), mark) for mark in ",;\t|"}
+    fitting = [mark for mark, run in runs.items() if run == max(runs.values()) > 0] or [","]
+    dialect = clevercsv.Detector().detect(sample[:20_000], delimiters=fitting)
+    delimiter = (dialect and dialect.delimiter) or fitting[0]
+    if delimiter == "," and len(fitting) > 1:
+        fixes = (Fix("delimiter", mark) for mark in reversed(fitting))
+        raise TableError("The rows can be split into cells in more than one way.", *fixes)
+    return delimiter
+
+# %% ../nbs/30_grids.ipynb #a13cea12
 def _check_quotes(data: bytes, delimiter: str) -> None:
     good = 0
     try:
@@ -114,7 +136,7 @@ def _check_quotes(data: bytes, delimiter: str) -> None:
     except csv.Error as error:
         raise TableError(f"A quote in row {good + 1} is not closed properly ({error}). Correct it.") from None
 
-# %% ../nbs/30_grids.ipynb #a13cea12
+# %% ../nbs/30_grids.ipynb #4bbbc4c6
 def _split(data: bytes, delimiter: str, width: int) -> tuple[list[pa.ChunkedArray], dict[int, list[str]]]:
     names, odd = [str(place) for place in range(width)], {}
 
@@ -141,7 +163,7 @@ def _put_back(columns: list[pa.ChunkedArray], ragged: dict[int, list[str]]) -> N
         extra = _texts([cells[place] if place < len(cells) else "" for cells in ragged.values()])
         columns[place] = pa.chunked_array(column.chunks + extra.chunks).take(order)
 
-# %% ../nbs/30_grids.ipynb #5c6d12d1
+# %% ../nbs/30_grids.ipynb #3f7fe14a
 def _text_grid(path: Path, encoding: str | None, delimiter: str | None) -> Grid:
     notes: list[TableNote] = []
     data = _in_utf8(path.read_bytes(), encoding, notes)
@@ -163,7 +185,7 @@ def _text_grid(path: Path, encoding: str | None, delimiter: str | None) -> Grid:
         columns = [pc.replace_substring_regex(column, '^ +"(.*)" *$', r"\1") for column in columns]
     return Grid(columns, delimiter=delimiter if width > 1 else None, ragged=ragged, notes=notes)
 
-# %% ../nbs/30_grids.ipynb #3f7fe14a
+# %% ../nbs/30_grids.ipynb #85fb8214
 _FILLED_CELL = re.compile(rb""" r=["']([A-Z]+)(\d+)["'][^>/]*>""")
 
 
@@ -175,7 +197,7 @@ def _check_archive(path: Path) -> None:
             rows, letters, tail = 0, {b"A"}, b""
             with archive.open(member) as stream:
                 while block := stream.read(1 << 22):
-                    if member.filename.endswith(".xml") and (cells := _FILLED_CELL.findall(tail + block)):
+                    if cells := _FILLED_CELL.findall(tail + block):
                         rows = max(rows, *(int(row) for _, row in cells))
                         letters.update(letter for letter, _ in cells)
                     tail = block[-200:]
@@ -183,7 +205,7 @@ def _check_archive(path: Path) -> None:
             columns = sum((letter - ord("@")) * 26**power for power, letter in enumerate(last[::-1][:9]))
             _limit_shape(rows, columns, MAX_SHEET_CELLS)
 
-# %% ../nbs/30_grids.ipynb #85fb8214
+# %% ../nbs/30_grids.ipynb #d54b0ff8
 def _find_sheet(book: CalamineWorkbook, notes: list[TableNote]) -> CalamineSheet:
     sheets, sizes = {}, {}
     for about in book.sheets_metadata:
@@ -208,7 +230,7 @@ def _named_sheet(book: CalamineWorkbook, sheet: str | int) -> CalamineSheet:
         raise TableError(f"The workbook has no sheet {sheet!r}. It has {', '.join(map(repr, names))}.")
     return book.get_sheet_by_name(name, load_merged_cells=False)
 
-# %% ../nbs/30_grids.ipynb #ec29f857
+# %% ../nbs/30_grids.ipynb #3dec58a6
 def _as_text(cell: object) -> str:
     return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
@@ -217,6 +239,7 @@ def _workbook_grid(path: Path, sheet: str | int | None) -> Grid:
     grid = Grid([])
     with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
         chosen = _find_sheet(book, grid.notes) if sheet is None else _named_sheet(book, sheet)
+    _limit_shape(chosen.total_height, chosen.total_width, MAX_SHEET_CELLS)
     if not (rows := chosen.to_python(skip_empty_area=False)):
         raise TableError(f"Sheet {chosen.name!r} is empty.")
     for place, cells in enumerate(zip(*rows, strict=True)):
@@ -225,7 +248,7 @@ def _workbook_grid(path: Path, sheet: str | int | None) -> Grid:
             grid.stored.add(place)
     return grid
 
-# %% ../nbs/30_grids.ipynb #3dec58a6
+# %% ../nbs/30_grids.ipynb #682c6731
 def _parquet_grid(path: Path) -> Grid:
     with path.open("rb") as stream:
         file = pyarrow.parquet.ParquetFile(stream)
@@ -237,11 +260,11 @@ def _parquet_grid(path: Path) -> Grid:
     table.validate(full=True)
     table = table.drop_columns([name for name in table.column_names if name.startswith("__index_level_")])
     for column in table.schema:
-        if pa.types.is_nested(column.type):
-            raise TableError(f"Column {column.name!r} holds lists or records. Save the table without it.")
+        if pa.types.is_nested(column.type) or "binary" in str(column.type):
+            raise TableError(f"Column {column.name!r} holds lists, records or bytes. Save the table without it.")
     return Grid(table.columns, names=table.column_names)
 
-# %% ../nbs/30_grids.ipynb #682c6731
+# %% ../nbs/30_grids.ipynb #711216d0
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, csv.Error)
 
 

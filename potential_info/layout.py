@@ -107,7 +107,7 @@ def _count_remarks(grid: Grid, rows: NDArray[np.int64]) -> int:
     if len(grid.columns) < 3 or not len(gaps):
         return 0
     foot = _cells(grid, rows[-10:][gaps[-1] + 1 :])
-    return len(foot) if all(not is_value(row[0]) and not any(row[1:]) for row in foot) else 0
+    return len(foot) if all(sum(map(bool, row)) == 1 and not is_value("".join(row)) for row in foot) else 0
 
 
 def _adds_up(cells: list[str], decimal: str) -> bool:
@@ -151,7 +151,7 @@ def _check_lengths(grid: Grid, rows: NDArray[np.int64], used: int) -> None:
         cells = grid.ragged[row]
         if len(cells) < used or "".join(cells[used:]).strip():
             raise TableError(
-                f"Row {row} has {len(cells)} cells where the table has {used}, split at {grid.delimiter or ','!r}. "
+                f"Row {row} has {len(cells)} cell(s) where the table has {used}, split at {grid.delimiter or ','!r}. "
                 "Correct the row, and put quotes round any value that holds the delimiter.",
                 Fix("skip_rows", [row], "to leave the row out"),
                 Fix("delimiter", "," if grid.delimiter == ";" else ";", "or another if the split is wrong"),

@@ -80,6 +80,8 @@ class _Source:
 
 # %% ../nbs/31_tables.ipynb #41312af1
 def _already_typed(cells: pa.ChunkedArray) -> Parsed | None:
+    if pa.types.is_integer(cells.type) and cells.null_count:
+        return None  # a gap turns integers into floats, which would round a long id
     if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
         return Parsed("number", {None: cells})
     if pa.types.is_decimal(cells.type):
@@ -165,15 +167,14 @@ def _words(option: Sequence[str]) -> list[str]:
     return [str(word).strip() for word in np.atleast_1d(np.array(option, object))]
 
 # %% ../nbs/31_tables.ipynb #e4f284be
-def _styles(names: Collection[str], text: Sequence[str], like: Reading | None) -> dict[str, Style]:
-    for name in text:
+def _styles(names: Collection[str], kinds: dict[str, str], like: Reading | None) -> dict[str, Style]:
+    for name in kinds:
         if name not in names:
             nearest = difflib.get_close_matches(name, names, n=1, cutoff=0)[0]
             raise TableError(f"There is no column {name!r}. The nearest is {nearest!r}.")
-    verbatim = Style(kind="verbatim", habit=None, levels=[])
-    if like:
-        return {name: verbatim if name in text else like["columns"].get(name, verbatim) for name in names}
-    return {name: verbatim if name in text else Style(kind="empty", habit=None, levels=[]) for name in names}
+    earlier = {name: style for name, style in like["columns"].items() if name not in kinds} if like else {}
+    unknown = "verbatim" if like else "empty"
+    return {name: earlier.get(name, Style(kind=kinds.get(name, unknown), habit=None, levels=[])) for name in names}
 
 # %% ../nbs/31_tables.ipynb #6220ae5f
 def open_table(
@@ -187,6 +188,7 @@ def open_table(
     dayfirst: bool | None = None,
     missing: Sequence[str] = (),
     text: Sequence[str] = (),
+    numbers: Sequence[str] = (),
     skip_rows: Sequence[int] = (),
     like: Reading | None = None,
 ) -> Table:
@@ -197,7 +199,8 @@ def open_table(
         header = None
     grid = read_grid(Path(path).expanduser(), sheet, encoding, delimiter)
     names, rows = find_table(grid, header, skip_rows, like["columns"] if like and like["header"] else ())
-    styles = _styles(names.values(), _words(text), like)
+    kinds = dict.fromkeys(_words(numbers), "number") | dict.fromkeys(_words(text), "verbatim")
+    styles = _styles(names.values(), kinds, like)
     typed = {name: take_rows(grid.columns[place], rows) for place, name in names.items()}
     sources = {name: _Source(name, cells, rows, styles[name], missing) for name, cells in typed.items()}
     parsed = {name: _parse(sources[name], place in grid.stored) for place, name in names.items()}
@@ -225,6 +228,7 @@ def read_table(
     dayfirst: bool | None = None,
     missing: Sequence[str] = (),
     text: Sequence[str] = (),
+    numbers: Sequence[str] = (),
     skip_rows: Sequence[int] = (),
 ) -> pd.DataFrame:
     """Read a CSV, TSV, xlsx, xls or Parquet file as it was saved.
@@ -238,6 +242,7 @@ def read_table(
     - `dayfirst`: the order in dates such as `01/02/2024`.
     - `missing`: more words or numbers that mean "no value".
     - `text`: columns to keep as they are typed.
+    - `numbers`: columns to read as numbers, though they look like codes.
     - `skip_rows`: rows to leave out, counted from 1 as in the messages.
     """
     table = open_table(**locals())

@@ -151,6 +151,11 @@ def test_parquet_keeps_its_types_and_cleans_its_text(tmp_path):
     assert_frame_equal(read_table(tmp_path / "a.parquet"), clean)
 
 
+def test_parquet_ids_with_a_gap_are_not_rounded(tmp_path):
+    pd.DataFrame({"id": pd.array([2**60 + 1, None])}).to_parquet(tmp_path / "a.parquet")
+    assert read_table(tmp_path / "a.parquet")["id"][0] == str(2**60 + 1)
+
+
 def test_two_tables_in_a_workbook_need_a_choice(tmp_path):
     path = save_xlsx(tmp_path / "a.xlsx", old=TYPED[:3], new=TYPED)
     with pytest.raises(TableError, match=r"'new', 'old'.*sheet="):
@@ -205,6 +210,9 @@ def test_the_encoding_is_judged_on_the_whole_file(file):
         (["02134", "10001"], ["02134", "10001"]),
         (["12345678901234567891", "12345678901234567892"], ["12345678901234567891", "12345678901234567892"]),
         (["9007199254740993", "9007199254740992"], ["9007199254740993", "9007199254740992"]),
+        (["5", "120", "07"], [5, 120, 7]),
+        (["a|b|c", "d|e|f"] * 9, ["a|b|c", "d|e|f"] * 9),
+        (["p; q; r", "s; t; u"] * 9, ["p; q; r", "s; t; u"] * 9),
         (["none", "some", "-"], ["none", "some", "-"]),
         (["0", "1", "2", "3+"] * 5, ["0", "1", "2", "3+"] * 5),
         (["1.234", "2.345"], [1.234, 2.345]),
@@ -242,8 +250,10 @@ DAYS = list(pd.to_datetime(["2024-02-01", "2024-04-03"]))
         (one_column(["5%", "7"]), "mixes units", {"text": ["x"]}, ["5%", "7"]),
         (one_column(["$5", "€7"]), "mixes units", {"text": ["x"]}, ["$5", "€7"]),
         ("mass,x\nkg,cm\n1,2\n3,4\n", "'kg' in row 2", {"skip_rows": [2]}, [2, 4]),
-        ("a,b,x\n1,2,3\n\n4,5\n6,7,8\n", "Row 4 has 2 cells", {"skip_rows": [4]}, [3, 8]),
-        ("a,x\n1,2\n3,4,5\n6,7\n", "Row 3 has 3 cells", {"skip_rows": [3]}, [2, 7]),
+        ("a,b,x\n1,2,3\n\n4,5\n6,7,8\n", "Row 4 has 2 cell", {"skip_rows": [4]}, [3, 8]),
+        ("a,x\n1,2\n3,4,5\n6,7\n", "Row 3 has 3 cell", {"skip_rows": [3]}, [2, 7]),
+        ("by,Ann\nname,x\na,2\nb,4\n", "'x' in row 2", {"header": 1}, [2, 4]),
+        ("size, cm;x\nu?d=1,2;f|g\nu?d=1,2;a|b\n", "more than one way", {"delimiter": ";"}, ["f|g", "a|b"]),
         ("g,g\na,x\n1,2\n3,4\n", "More than one column is called 'g'", {"header": 1}, [2, 4]),
     ],
 )
@@ -270,6 +280,13 @@ def test_a_column_of_mostly_numbers_is_never_text_in_silence(file):
 def test_a_year_of_two_digits_is_reported(file):
     with pytest.warns(TableNote, match="'24/01/15' in row 2 was read as the year"):
         assert read_table(file(one_column(["24/01/15"])))["x"][0] == pd.Timestamp("2015-01-24")
+
+
+def test_padded_digits_are_reported_as_codes_and_can_be_numbers(file):
+    path = file(one_column(["0125", "4000"]))
+    with pytest.warns(TableNote, match=r"'0125' in row 2.*numbers=\['x'\]"):
+        read_table(path)
+    assert list(read_table(path, numbers=["x"])["x"]) == [125, 4000]
 
 
 def test_text_keeps_every_spelling(file):
@@ -306,7 +323,7 @@ def test_one_column_and_one_row(file):
         ("a,b,a \n1,2,3\n", "a.csv", "More than one column is called 'a'"),
         ('a,b\n1,"x\n2,y\n3,z\n', "a.csv", "quote in row 2"),
         ('a,b\n1,"x\n2,y\n3,"z"\n', "a.csv", "quote in row 2"),
-        ("a,b,c\nr1,1,2,3\nr2,4,5,6\n", "a.csv", "Row 1 has 3 cells"),
+        ("a,b,c\nr1,1,2,3\nr2,4,5,6\n", "a.csv", "Row 1 has 3 cell"),
         ("<html><table></table></html>", "a.xls", "HTML"),
         (bytes(range(256)) * 4, "a.csv", "not a workbook"),
         ("a,b\n1,2\n", "a.xlsx", "damaged"),
