@@ -24,3 +24,10 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"Skipped in CI: {report.longrepr}"
     return report
+
+
+def pytest_collection_modifyitems(items):
+    """Clean notebooks have outputs but no execution counts, which nbval takes for cells that were never run."""
+    for item in items:
+        if hasattr(item, "cell") and item.cell.get("outputs"):
+            item.cell["execution_count"] = 1
