@@ -1,10 +1,15 @@
-"""A real browser, for the tests of everything that is shown on a page."""
+"""A real browser and a history to show in it, for the tests of everything that is drawn on a page."""
 
+import pickle
 import shutil
 from urllib.parse import urlsplit
 
+import nbformat
 import pytest
+from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from playwright.sync_api import sync_playwright
+from screen import NAMES, trained
 
 
 @pytest.fixture(scope="module")
@@ -41,3 +46,25 @@ def page(browser, outside):
     context.close()
     assert not errors, f"Script errors: {errors}"
     assert not outside, f"Outside requests: {outside}"
+
+
+@pytest.fixture(scope="session")
+def history():
+    """Three small networks over six steps of the 2018 rule, with an input for each of `NAMES`."""
+    return trained((len(NAMES), 6, 5, 1))
+
+
+@pytest.fixture(scope="session")
+def notebook(history, tmp_path_factory):
+    """The path of a notebook that has been run, with its widgets' state saved, and that explores `history`."""
+    folder = tmp_path_factory.mktemp("notebook")
+    (folder / "history.pickle").write_bytes(pickle.dumps(history))
+    source = f"""import pickle, pathlib
+import potential_info as pi
+explorer = pi.explore(pickle.loads(pathlib.Path("history.pickle").read_bytes()), names={NAMES!r})
+explorer"""
+    cells = [new_markdown_cell("# A trial page"), new_code_cell(source)]
+    kernel = {"name": "python3", "display_name": "python3", "language": "python"}
+    page = new_notebook(cells=cells, metadata={"kernelspec": kernel})
+    nbformat.write(NotebookClient(page).execute(cwd=folder), folder / "trial.ipynb")
+    return folder / "trial.ipynb"

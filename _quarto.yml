@@ -1,0 +1,53 @@
+# The docs site. `make docs` stages the notebooks beside a copy of this file, and expands the sidebar's patterns: a
+# page appears where it is first matched.
+project:
+  type: website
+  resources: [fonts/]
+
+website:
+  title: potential_info
+  page-navigation: true
+  navbar:
+    search: true
+    left:
+      - { text: Home, href: index.ipynb }
+      - { text: API, href: api.qmd }
+  sidebar:
+    style: docked
+    collapse-level: 2
+    contents:
+      - { text: Home, href: index.ipynb }
+      - section: Guide
+        contents: [guide/analysing.ipynb, guide/files.ipynb, guide/*.ipynb]
+      - section: Tutorials
+        contents:
+          - tutorials/crabs.ipynb
+          - tutorials/wholesale.ipynb
+          - tutorials/human_resources.ipynb
+          - tutorials/bankruptcy.ipynb
+          - tutorials/text.ipynb
+          - tutorials/*.ipynb
+      - section: Chapters
+        contents:
+          - { section: Ideas, contents: [1*.ipynb] }
+          - { section: Engine, contents: [2*.ipynb] }
+          - { section: Data, contents: [3*.ipynb] }
+          - { section: Meaning, contents: [4*.ipynb] }
+          - { section: Pictures, contents: [5*.ipynb] }
+          - { section: Front, contents: ["[6-9]*.ipynb"] }
+      - api.qmd
+
+execute:
+  enabled: false
+
+format:
+  html:
+    from: markdown+lists_without_preceding_blankline-citations-implicit_figures
+    theme: [cosmo, theme.scss]
+    css: fonts/fonts.css
+    highlight-style: github
+    html-math-method: mathml
+    html-table-processing: none
+    code-overflow: wrap
+    toc: true
+    grid: { sidebar-width: 270px, body-width: 960px, margin-width: 200px }

@@ -1,0 +1,224 @@
+"""The explorer in Chromium: each control, then each place where it is shown. The site is in test_site.py."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from dataclasses import replace
+
+import nbformat
+import numpy as np
+import pytest
+from nbconvert import HTMLExporter
+from numpy.testing import assert_allclose
+from playwright.sync_api import expect
+from screen import NAMES, assert_shows, assert_steps, drawn, layers_at, slide, trained
+
+import potential_info as pi
+
+SLOW = 60_000  # milliseconds, for a kernel on a busy machine
+OVERFLOWING = """root => [root, ...root.querySelectorAll("article, section, h3, h4, .name, .layer, .switcher button")]
+    .filter(e => e.scrollWidth > e.clientWidth + 1 || e.getBoundingClientRect().right > innerWidth)
+    .map(e => e.outerHTML.slice(0, 80))"""
+
+
+def show(page, *models, budget=5_000_000, **arguments):
+    page.set_content("<!doctype html>" + pi.explore(*models, **arguments).to_html(budget))
+    expect(page.locator(".explorer")).to_be_visible()
+    return page.locator(".explorer")
+
+
+def press(explorer, name):
+    explorer.get_by_role("button", name=name).click()
+
+
+def numbers(elements):
+    return [float(text.replace("−", "-")) for text in elements.all_text_contents()]
+
+
+def test_the_three_moments_of_a_step(page, history):
+    explorer = show(page, history, step=3)
+    assert_shows(explorer, layers_at(history, 3))
+    press(explorer, "Before assimilation")
+    assert_shows(explorer, layers_at(history, 2))
+    press(explorer, "After assimilation")
+    assert_shows(explorer, layers_at(history, 3, assimilated=True))
+
+
+def test_potentialities_and_compression(page, history):
+    explorer, (first, second, third) = show(page, history, step=5), layers_at(history, 5)
+    press(explorer, "Potentialities")
+    assert_shows(explorer, [abs(first), abs(second), abs(third)])
+    press(explorer, "Compressed")
+    assert_shows(explorer, [first, second @ first, third @ second @ first])
+
+
+def test_the_enlarged_layer_gives_names_and_values_under_the_pointer(page, history):
+    explorer = show(page, history, names=NAMES, step=1, layer=2)
+    press(explorer, "Layer 1")
+    w = layers_at(history, 1)[0]
+    assert_allclose(np.hstack(drawn(explorer.locator(".matrix canvas"))), w / abs(w).max(), atol=0.005)
+    explorer.locator(".cells").first.hover(position={"x": 3, "y": 3})
+    expect(explorer.locator(".tip")).to_contain_text(f"{NAMES[0]} → unit 1:")
+    assert_allclose(numbers(explorer.locator(".tip b")), w[0, 0], rtol=0.006)
+    slide(explorer, 2)
+    assert_allclose(numbers(explorer.locator(".tip b")), layers_at(history, 2)[0][0, 0], rtol=0.006, atol=1e-4)
+
+
+def test_losses_measures_and_collective_weights_follow_the_network_and_step(page):
+    history = trained((4, 5, 5, 3))
+    explorer = show(page, history, outputs="abc", layer=2)
+    explorer.get_by_label("Network").select_option("2")
+    explorer.get_by_label("Measure").select_option("cost")
+    explorer.get_by_label("Output").select_option(label="b")
+    plot = explorer.locator(".losses svg")
+    plot.click(position={"x": plot.bounding_box()["width"] / 2, "y": 20})
+    assert_shows(explorer, layers_at(history, 3, network=2))
+    expect(plot.locator(".cursor")).to_have_attribute("d", "M3,0V100")
+    losses = [history.train_loss[3, 2], history.validation_loss[3, 2], history.constant_loss[2]]
+    assert_allclose(numbers(explorer.locator(".losses b")), losses, rtol=0.006)
+    assert_allclose(numbers(explorer.locator(".measures b")), abs(layers_at(history, 3, 2)[1]).sum(), rtol=0.006)
+    assert_allclose(numbers(explorer.locator(".number")), history.collective[3, 2, 1], rtol=0.006, atol=1e-4)
+
+
+def test_play_pause_and_the_end(page, history):
+    page.clock.install(time=0)
+    explorer = show(page, history, step=0)
+    page.clock.pause_at(3600)
+    press(explorer, "Play")
+    page.clock.run_for(900)
+    press(explorer, "Pause")
+    page.clock.run_for(5000)
+    assert_shows(explorer, layers_at(history, 3))
+    press(explorer, "Play")
+    page.clock.run_for(4000)
+    assert_shows(explorer, layers_at(history, 6))
+    expect(explorer.get_by_role("button", name="Play")).to_be_visible()
+
+
+def test_a_step_repaints_the_same_canvases_and_moves_nothing(page, history):
+    explorer = show(page, history, step=0)
+    canvases, box = explorer.locator("canvas").element_handles(), explorer.bounding_box()
+    for step in range(1, 7):
+        slide(explorer, step)
+        assert explorer.bounding_box() == box
+    assert all(canvas.evaluate("canvas => canvas.isConnected") for canvas in canvases)
+
+
+def test_two_models_of_different_shapes_share_the_slider(page, history):
+    other = trained((1, 1, 1), steps=3, networks=1)
+    explorer = show(page, history, other, titles=["<b>long</b>", "short"], layer=3)
+    left, right = explorer.locator("article").all()
+    assert explorer.locator("h3").all_text_contents() == ["<b>long</b>", "short"]
+    assert left.bounding_box()["y"] == right.bounding_box()["y"]
+    for step, its_own in ((2, 2), (5, 3)):
+        slide(explorer, step)
+        assert_shows(left, layers_at(history, step))
+        assert_shows(right, layers_at(other, its_own))
+        expect(right.locator(".status")).to_contain_text(f"Step {its_own}:")
+
+
+def test_collapse_and_divergence_are_shown(page, history):
+    parameters, loss = history.parameters.copy(), history.train_loss.copy()
+    parameters[1:, 1], loss[1:, 1] = 0, history.constant_loss[1]
+    parameters[1:, 2], loss[1:, 2] = np.nan, np.inf
+    explorer = show(page, replace(history, parameters=parameters, train_loss=loss), step=4, view="compressed")
+    for network, status, number in (("1", "collapsed", "0"), ("2", "diverged", "not finite")):
+        explorer.get_by_label("Network").select_option(label=f"Network {network}: {status}")
+        expect(explorer.locator(".status")).to_have_text(f"Step 4: {status}")
+        expect(explorer.locator(".number").first).to_have_text(number)
+
+
+def test_left_out_steps_are_skipped_and_declared(page):
+    history = trained((16, 16, 16, 1), steps=40, epochs=2)
+    explorer = show(page, history, budget=85_000, moment="before")
+    expect(explorer.locator("footer")).to_contain_text("of 41 steps")
+    explorer.get_by_role("slider").fill("2")
+    step = int(explorer.locator(".step").inner_text().split()[1])
+    assert step > 2
+    assert_shows(explorer, layers_at(history, step - 1))
+
+
+@pytest.mark.parametrize("width", [340, 1200])
+def test_300_columns_and_128_units_stay_legible(page, width):
+    history, names = trained((300, 128, 128, 1), steps=2, networks=1, epochs=1), [*NAMES, *range(295)]
+    page.set_viewport_size({"width": width, "height": 800})
+    explorer = show(page, history, names=names, outputs=NAMES[3:4])
+    strongest = np.argsort(-abs(history.collective[history.best_frame[0], 0, 0]))
+    press(explorer, "Next inputs")
+    assert explorer.locator(".matrix .name").all_text_contents() == [str(names[i]) for i in strongest[16:32]]
+    for name in NAMES:
+        explorer.get_by_label("Find an input").fill(name)
+        assert explorer.locator(".name").all_text_contents() == [name, name]
+        assert explorer.evaluate(OVERFLOWING) == []
+    for layer in ("Layer 2", "Layer 3"):
+        press(explorer, layer)
+        assert explorer.evaluate(OVERFLOWING) == [] and explorer.locator(".matrix").bounding_box()["height"] < 600
+
+
+@pytest.mark.parametrize("widget_state", ["saved", "cleared"])
+def test_an_exported_notebook_steps_offline(page, outside, history, notebook, tmp_path, widget_state):
+    clear = ["nbconvert.preprocessors.ClearMetadataPreprocessor"] if widget_state == "cleared" else []
+    html, _ = HTMLExporter(preprocessors=clear).from_filename(notebook)
+    (tmp_path / "trial.html").write_text(html, encoding="utf-8")
+    page.goto((tmp_path / "trial.html").as_uri())
+    assert_steps(page.locator(".explorer"), history)
+    # nbconvert's own template asks for these, and the explorer has just worked without them.
+    outside[:] = [url for url in outside if not any(n in url for n in ("require.js", "mathjax", "jupyter-widgets"))]
+
+
+@pytest.fixture(scope="module")
+def lab(browser, notebook, tmp_path_factory):
+    """The address of the notebook, saved without its widgets' state as is usual, in a JupyterLab of its own."""
+    home = tmp_path_factory.mktemp("lab")
+    shutil.copytree(notebook.parent, home / "files")
+    saved = nbformat.read(notebook, as_version=4)
+    del saved.metadata["widgets"]
+    nbformat.write(saved, home / "files" / notebook.name)
+    folders = {f"JUPYTER_{name}_DIR": str(home / name) for name in ("CONFIG", "DATA", "RUNTIME")}
+    jupyter, environment = [sys.executable, "-m", "jupyter"], os.environ | folders
+    subprocess.run([*jupyter, "trust", home / "files" / notebook.name], env=environment, check=True)
+    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0", "--expose-app-in-browser"]
+    offline = ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
+    offline += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    with subprocess.Popen([*jupyter, "lab", *options, *offline], cwd=home / "files", env=environment) as server:
+        try:
+            while not list((home / "RUNTIME").glob("jpserver-*-open.html")):
+                assert server.poll() is None, "JupyterLab did not start"
+                time.sleep(0.1)
+            info = json.loads(next((home / "RUNTIME").glob("jpserver-*.json")).read_text())
+            yield f"{info['url']}lab/tree/{notebook.name}?token={info['token']}"
+        finally:
+            server.terminate()
+
+
+def run_cell(page, source):
+    """Run a new last cell of the notebook that is open in JupyterLab, and wait for it."""
+    script = """async source => {
+        const { content } = jupyterapp.shell.currentWidget;
+        content.model.sharedModel.addCell({ cell_type: "code", source });
+        content.activeCellIndex = content.widgets.length - 1;
+        await jupyterapp.commands.execute("notebook:run-cell");
+    }"""
+    page.evaluate(script, source)
+    return page.locator(".jp-CodeCell").last.locator(".jp-OutputArea")
+
+
+def test_jupyterlab_steps_before_the_notebook_runs_and_then_keeps_in_step_with_python(page, lab, history):
+    page.set_viewport_size({"width": 1200, "height": 3000})
+    page.set_default_timeout(SLOW)
+    page.goto(lab)
+    page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'")
+    assert_steps(page.locator(".explorer:visible"), history)
+
+    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+    explorer = page.locator("[data-explorer=live] .explorer")
+    assert_steps(explorer, history)
+    expect(page.locator(".explorer:visible")).to_have_count(1)
+    press(explorer, "After assimilation")
+    expect(run_cell(page, "print(explorer.step, explorer.moment)")).to_have_text("4 assimilated")
+    run_cell(page, "explorer.step, explorer.network = 5, 1")
+    expect(explorer.get_by_label("Network")).to_have_value("1")
+    assert_shows(explorer, layers_at(history, 5, network=1, assimilated=True))

@@ -1,0 +1,134 @@
+"""The docs site, built by Quarto and opened in Chromium; and the README."""
+
+import functools
+import http.server
+import json
+import re
+import shutil
+import threading
+from urllib.parse import unquote, urlsplit
+
+import nbformat
+import pytest
+from bs4 import BeautifulSoup
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from screen import assert_steps
+
+import potential_info as pi
+from website import build, pages
+
+
+@pytest.fixture(scope="module")
+def site(notebook, tmp_path_factory):
+    """The project's site, with one more tutorial, whose history the tests know."""
+    if not (quarto := build.find_quarto()):
+        pytest.skip(build.NO_QUARTO)
+    folder = tmp_path_factory.mktemp("site")
+    shutil.copytree(pages.NOTEBOOKS, folder / "nbs")
+    shutil.copy(notebook, folder / "nbs" / "tutorials")
+    build.build(quarto, folder / "site", folder / "nbs")
+    return folder / "site"
+
+
+@pytest.fixture(scope="module")
+def documents(site):
+    return {path: BeautifulSoup(path.read_bytes(), "html.parser") for path in site.rglob("*.html")}
+
+
+@pytest.fixture(scope="module")
+def address(site):
+    """The site under a prefix, as GitHub Pages serves it."""
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=site.parent)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}/{site.name}/"
+        server.shutdown()
+
+
+def test_the_explorer_steps_in_the_site(page, address, history):
+    page.goto(address + "tutorials/trial.html")
+    assert_steps(page.locator(".explorer"), history)
+
+
+def test_no_link_is_broken(documents):
+    broken = []
+    for path, document in documents.items():
+        for element in document.select("[href], [src]"):
+            link = urlsplit(element.get("href", element.get("src")))
+            if link.scheme:
+                continue
+            target = (path.parent / unquote(link.path)).resolve() if link.path else path
+            anchored = not link.fragment or (target in documents and documents[target].find(id=unquote(link.fragment)))
+            if not (target.is_file() and anchored) or target.suffix in (".ipynb", ".qmd"):
+                broken.append(f"{path.name} -> {link.geturl()}")
+    assert not broken
+
+
+def test_the_sidebar_lists_every_page_once_and_in_order(site, documents):
+    links = [a["href"].removeprefix("./") for a in documents[site / "index.html"].select("#quarto-sidebar a[href]")]
+    sources = [path.relative_to(pages.NOTEBOOKS) for path in pages.NOTEBOOKS.rglob("[!.]*.ipynb")]
+    wanted = {path.with_suffix(".html").as_posix() for path in sources if not path.parent.name.startswith(".")}
+    assert sorted(links) == sorted({*wanted, "tutorials/trial.html", "api.html"})
+    kinds = ["chapter" if link[0].isdigit() else re.split("[./]", link)[0] for link in links]
+    assert kinds == sorted(kinds, key=["index", "guide", "tutorials", "chapter", "api"].index)
+
+
+def test_every_equation_is_typeset(site, documents):
+    assert len(documents[site / "10_theory.html"].select("math[display=block]")) >= 5
+    assert not [span.text for document in documents.values() for span in document.select("span.math")]
+
+
+def test_every_page_loads_offline_and_fits_a_phone(page, site, address, documents):
+    faults = []
+    page.on("response", lambda response: response.status >= 400 and faults.append(response.url))
+    page.set_viewport_size({"width": 375, "height": 800})
+    for path in documents:
+        page.goto(address + path.relative_to(site).as_posix())
+        if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+            faults.append(f"{path.name} is too wide")
+    assert not faults
+
+
+def test_the_api_page_has_every_top_level_name_and_inherited_methods(site, documents):
+    api = documents[site / "api.html"]
+    assert set(pi.__all__) <= {heading.text for heading in api.select("h3")}
+    assert ".explain(" in api.find(id="PotentialClassifier").text
+
+
+def test_search_holds_prose_and_no_script(site):
+    text = " ".join(entry["text"] for entry in json.loads((site / "search.json").read_bytes()))
+    assert "potentiality" in text and "attachShadow" not in text
+
+
+def test_without_quarto_none_is_found(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert build.find_quarto(local=tmp_path) is None
+
+
+def test_a_page_shows_exported_code_and_benchmarks_but_nothing_hidden(tmp_path, monkeypatch):
+    (tmp_path / "benchmarks" / "results").mkdir(parents=True)
+    (tmp_path / "benchmarks" / "results" / "speed.md").write_text("| 3 ms |")
+    monkeypatch.setattr(pages, "ROOT", tmp_path)
+    code = [new_code_cell(source) for source in ("#| default_exp a", "#| hide\nb = 1", "#| export\nc = 2")]
+    cells = [new_markdown_cell("# Why: speed\n\n> Very.\n\n{{< include /results/speed.md >}}"), *code]
+    nbformat.write(new_notebook(cells=cells), tmp_path / "page.ipynb")
+    sources = [cell.source.strip() for cell in pages.for_site(tmp_path / "page.ipynb").cells]
+    assert sources == ["---\ndescription: Very.\ntitle: 'Why: speed'\n---", "| 3 ms |", "c = 2"]
+
+
+def test_the_readme_links_from_the_root_and_keeps_figures(tmp_path):
+    outputs = [new_output("stream", text="3\n"), new_output("display_data", {"image/png": "YWJj"})]
+    cells = [
+        new_markdown_cell("[a](guide/a.ipynb) [b](https://b.example) [c](#c)"),
+        new_code_cell("f()", outputs=outputs),
+    ]
+    nbformat.write(new_notebook(cells=cells), tmp_path / "index.ipynb")
+    text, figures = pages.readme(tmp_path / "index.ipynb")
+    assert "[a](nbs/guide/a.ipynb) [b](https://b.example) [c](#c)\n\n```python\nf()\n```\n\n```text\n3\n```" in text
+    assert "(nbs/images/readme-1.png)" in text and figures == {"nbs/images/readme-1.png": b"abc"}
+
+
+def test_the_readme_is_current_and_its_links_work():
+    text, _ = pages.readme()
+    assert (pages.ROOT / "README.md").read_text(encoding="utf-8") == text, "Run `make readme`."
+    assert not [link for link in re.findall(r"\]\((nbs/[^)#]*)", text) if not (pages.ROOT / link).exists()]

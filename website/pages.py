@@ -1,0 +1,84 @@
+"""A notebook as its readers see it: on the site, and for the home page as the README too. Nothing is run."""
+
+import base64
+import re
+from pathlib import Path
+
+import nbformat
+import yaml
+from nbformat import NotebookNode
+from nbformat.v4 import new_raw_cell
+
+ROOT = Path(__file__).parents[1]
+NOTEBOOKS = ROOT / "nbs"
+
+HEADER = re.compile(r"# (?P<title>.+)\s*(?P<description>(?:^>.*\n?)*)", re.MULTILINE)
+INCLUDE = re.compile(r"\{\{< include /(results/\S+) >\}\}")
+NBDEV_DIRECTIVE = re.compile(r"^#\| *(hide|export\w*|default_exp)\b.*\n?", re.MULTILINE)
+QUARTO_DIRECTIVE = re.compile(r"^#\|.*\n?", re.MULTILINE)
+RELATIVE_LINK = re.compile(r"(?<=\]\()(?!#|\w+:)")
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def read(path: Path) -> NotebookNode:
+    """The notebook without its hidden cells, nbdev's directives and live widgets, and with benchmarks included."""
+    notebook = nbformat.read(path, as_version=4)
+    notebook.metadata.pop("widgets", None)
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.source = "" if "hide" in NBDEV_DIRECTIVE.findall(cell.source) else NBDEV_DIRECTIVE.sub("", cell.source)
+            cell.outputs = [output for output in cell.outputs if WIDGET not in output.get("data", {})]
+        else:
+            cell.source = INCLUDE.sub(lambda m: (ROOT / "benchmarks" / m[1]).read_text(encoding="utf-8"), cell.source)
+    notebook.cells = [cell for cell in notebook.cells if cell.source.strip()]
+    return notebook
+
+
+def fenced(text: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
+
+
+def for_site(path: Path) -> NotebookNode:
+    """The notebook for Quarto, with its heading as front matter."""
+    notebook = read(path)
+    first = notebook.cells[0]
+    if not (header := HEADER.match(first.source)):
+        raise ValueError(f"{path} must open with a `# Title`.")
+    first.source = first.source[header.end() :]
+    matter = {"title": header["title"], "description": re.sub(r"(?m)^> ?", "", header["description"]).strip()}
+    for cell in notebook.cells:
+        if cell.cell_type == "code" and cell.source.startswith("from __future__"):
+            cell.source = f"#| code-fold: true\n#| code-summary: Imports\n{cell.source}"
+        for output in cell.get("outputs", []):
+            # Quarto loads libraries from a CDN for any HTML output, but leaves a raw block of Markdown alone.
+            if html := output.get("data", {}).get("text/html"):
+                output.data = {"text/markdown": fenced(html, "{=html}")}
+    notebook.cells.insert(0, new_raw_cell(f"---\n{yaml.safe_dump(matter, allow_unicode=True)}---"))
+    return notebook
+
+
+def readme(path: Path = NOTEBOOKS / "index.ipynb") -> tuple[str, dict[str, bytes]]:
+    """The home page as Markdown for the repository's root, and the figures that it links to."""
+    blocks, figures = ["<!-- `make readme` writes this file from nbs/index.ipynb. -->"], {}
+    for cell in read(path).cells:
+        if cell.cell_type == "markdown":
+            blocks.append(RELATIVE_LINK.sub("nbs/", cell.source.strip()))
+        elif cell.cell_type == "code" and "#| echo: false" not in cell.source:
+            blocks.append(fenced(QUARTO_DIRECTIVE.sub("", cell.source), "python"))
+        for output in cell.get("outputs", []):
+            data = output.get("data") or {"text/plain": output.text}
+            if "image/png" in data:
+                name = f"nbs/images/readme-{len(figures) + 1}.png"
+                figures[name] = base64.b64decode(data["image/png"])
+                blocks.append(f"![Figure {len(figures)}]({name})")
+            elif "<script" not in data.get("text/html", ""):
+                blocks.append(data.get("text/markdown") or fenced(data["text/plain"], "text"))
+    return "\n\n".join(blocks) + "\n", figures
+
+
+if __name__ == "__main__":
+    text, figures = readme()
+    for name, content in {"README.md": text.encode(), **figures}.items():
+        (ROOT / name).parent.mkdir(exist_ok=True)
+        (ROOT / name).write_bytes(content)

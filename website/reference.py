@@ -1,0 +1,62 @@
+"""The API reference, from the package's own signatures and docstrings."""
+
+import inspect
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import potential_info
+from website.pages import fenced
+
+MODULES = ("datasets", "history", "plots", "explorer", "playground", "studies", "theory", "compression")
+
+
+def _ours(thing: Any) -> bool:
+    return (inspect.isclass(thing) or inspect.isfunction(thing)) and thing.__module__.startswith("potential_info.")
+
+
+def _signature(name: str, thing: Any) -> str:
+    """A call with its defaults. The types are in the chapters."""
+    if not callable(thing):
+        return name
+    parameters = [p.replace(annotation=p.empty) for p in inspect.signature(thing).parameters.values()]
+    return f"{name}{inspect.Signature([p for p in parameters if p.name not in ('self', 'cls')])}"
+
+
+def _describe(name: str, thing: Any) -> str:
+    return f"{fenced(_signature(name, thing), 'python')}\n\n{inspect.getdoc(thing) or ''}"
+
+
+def _members(cls: type) -> dict[str, Any]:
+    """The public methods and properties that the package defines for a class, inherited ones included."""
+    members = {name: value for base in cls.__mro__[::-1] if _ours(base) for name, value in vars(base).items()}
+    return {
+        name: getattr(cls, name)
+        for name, value in members.items()
+        if not name.startswith("_") and (_ours(value) or isinstance(value, property | cached_property))
+    }
+
+
+def _entry(name: str, thing: Any) -> Iterator[str]:
+    chapter = re.search(r"nbs/(\w+\.ipynb)", inspect.getsource(inspect.getmodule(thing)))[1]
+    yield f"### `{name.rpartition('.')[2]}` {{#{name.replace('.', '-')}}}"
+    yield f"{_describe(f'pi.{name}', thing)}\n\n[Read its chapter]({chapter})"
+    for member, value in _members(thing).items() if inspect.isclass(thing) else ():
+        yield f"::: {{.method}}\n{_describe(f'.{member}', value)}\n:::"
+
+
+def reference() -> str:
+    """Markdown for the top-level names, then for what else each of `MODULES` offers."""
+    top = {name: getattr(potential_info, name) for name in potential_info.__all__}
+    sections = {"pi": top}
+    for module in MODULES:
+        source = getattr(potential_info, module)
+        sections[f"pi.{module}"] = {
+            f"{module}.{name}": getattr(source, name) for name in source.__all__ if name not in top
+        }
+    blocks = []
+    for title, things in sections.items():
+        entries = [block for name, thing in things.items() if _ours(thing) for block in _entry(name, thing)]
+        blocks += [f"## `{title}`", *entries] if entries else []
+    return "\n\n".join(blocks) + "\n"
