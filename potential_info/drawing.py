@@ -20,12 +20,14 @@ from matplotlib.figure import Figure
 from .palette import NEGATIVE, NEUTRAL, POSITIVE
 
 # %% auto #0
-__all__ = ['wrap', 'literal', 'caption', 'legend', 'new_figure', 'axes', 'rows_height', 'name_rows', 'sign_colours', 'bars',
-           'shortened']
+__all__ = ['wrap', 'literal', 'caption', 'legend', 'new_figure', 'axes', 'row_edges', 'rows_height', 'name_rows', 'sign_colours',
+           'bars', 'shortened']
 
 # %% ../nbs/51_drawing.ipynb #d2deec97
-def _width(text: str) -> int:
-    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in text)
+def _width(text: str) -> float:
+    return sum(
+        2 if unicodedata.east_asian_width(c) in "WF" else 1 + 0.2 * c.isupper() + 0.45 * (c in "mwMW") for c in text
+    )
 
 
 def wrap(name: Any, width: int = 24) -> str:
@@ -73,27 +75,31 @@ def new_figure(width: float, height: float) -> Figure:
     return plt.figure(figsize=(width, height), layout="constrained")
 
 
-def axes(ax: Axes | None, width: float, height: float) -> Axes:
-    "The caller's axes, or new ones of this size, without a top or a right edge."
-    ax = new_figure(width, height).add_subplot() if ax is None else ax
+def axes(ax: Axes | Figure | None, width: float = 5, height: float = 3) -> Axes:
+    "The caller's axes, without a top or a right edge; or axes of this size, in a new figure or the caller's empty one."
+    ax = new_figure(width, height) if ax is None else ax
+    if isinstance(ax, Figure):
+        ax.set_size_inches(width, height)
+        ax = ax.add_subplot()
     ax.spines[["top", "right"]].set_visible(False)
     ax.tick_params(labelsize=9)
     return ax
 
 # %% ../nbs/51_drawing.ipynb #9250e90c
-def _row_edges(names: Iterable[Any]) -> np.ndarray:
+def row_edges(names: Iterable[Any]) -> np.ndarray:
+    "Where each name's row begins and ends."
     return np.array([0, *itertools.accumulate(1 + 0.65 * wrap(name).count("\n") for name in names)])
 
 
 def rows_height(names: Iterable[Any]) -> float:
     "Inches for a row of each name, a title and a labelled axis."
-    return 1.3 + 0.24 * float(_row_edges(names)[-1])
+    return 1.3 + 0.24 * float(row_edges(names)[-1])
 
 
 def name_rows(ax: Axes, names: Iterable[Any]) -> np.ndarray:
     "Write names down the side, the first on top. Returns their positions."
     labels = [wrap(name) for name in names]
-    edges = _row_edges(names)
+    edges = row_edges(names)
     middles = (edges[1:] + edges[:-1]) / 2
     ax.set_yticks(middles, labels, **literal(*labels))
     ax.set_ylim(max(edges[-1], 1), 0)

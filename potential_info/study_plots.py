@@ -54,7 +54,7 @@ def _lines(ax: Axes, histories: dict[Any, History], name: str, layers: Any) -> N
         values = pd.DataFrame(_values(history, name, layers)).where(np.isfinite)
         ax.plot(history.steps, values.mean(axis=1), **style)
         ax.fill_between(history.steps, *values.quantile([0.1, 0.9], axis=1).to_numpy(), fc=style["color"], alpha=0.15)
-    axes(ax, 0, 0).xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    axes(ax).xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     ax.set(xlabel="step", ylabel=name.replace("_", " "))
 
 
@@ -63,9 +63,10 @@ def measure(histories: Any, name: str, layers: Any = None, ax: Axes | None = Non
 
     `histories` is a history, a fitted model, or a dict of them by name. A measure is averaged over `layers` (from 1),
     by default those between hidden layers."""
-    named, ax = _named(histories), axes(ax, 5, 3)
+    named, ax = _named(histories), axes(ax, 6.5, 3)
     _lines(ax, named, name, layers)
-    legend(ax, ax.lines[-len(named) :], named)
+    if isinstance(histories, Mapping):
+        legend(ax, ax.lines[-len(named) :], named, loc="upper left", bbox_to_anchor=(1, 1))
     return ax
 
 # %% ../nbs/53_study_plots.ipynb #c2e726fb
@@ -106,14 +107,15 @@ def _against_depth(ax: Axes, results: pd.DataFrame, y: str) -> dict[Any, Any]:
     "Draws the lines, and returns them by method."
     if missing := {"method", "layers", y} - set(results):
         raise ValueError(f"The results have no column {sorted(missing)}: give the table from studies.compare.")
-    level, lines = results["method"].isin(["logistic", "forest"]), {}
+    level = results["layers"].isna()
+    lines: dict[Any, Any] = {}
     for (name, runs), style in zip(results[~level].groupby("method", sort=False), _styles(), strict=False):
         first = len(ax.lines)
         sns.lineplot(runs, x="layers", y=y, errorbar=("se", 2), err_style="bars", marker="o", ax=ax, **style)
         lines[name] = ax.lines[first]
     means = results[level & (y != "step")].groupby("method")[y].mean().dropna()
-    for (name, mean), dashes in zip(means.items(), [(1, 1.5), (6, 2)], strict=False):
-        lines[name] = ax.axhline(mean, color=NEUTRAL, dashes=dashes, linewidth=1.2)
+    for number, (baseline, mean) in enumerate(means.items()):
+        lines[baseline] = ax.axhline(mean, color=NEUTRAL, dashes=(1 + 5 * number, 2), linewidth=1.2)
     ax.set(xlabel="hidden layers", ylabel=_LABELS.get(y, y), xticks=results["layers"][~level].unique().astype(int))
     return lines
 
@@ -129,7 +131,7 @@ def against_depth(results: pd.DataFrame, y: str = "error", ax: Axes | None = Non
 def depth(results: pd.DataFrame) -> Figure:
     "Test error, and the step with the best validation loss, against the number of hidden layers."
     figure = new_figure(8.5, 3.4)
-    left, right = (axes(ax, 0, 0) for ax in figure.subplots(1, 2))
+    left, right = (axes(ax) for ax in figure.subplots(1, 2))
     lines = _against_depth(left, results, "error")
     _against_depth(right, results, "step")
     legend(figure, list(lines.values()), lines, loc="outside lower center", ncols=4)
@@ -145,7 +147,7 @@ def weights_beside(table: pd.DataFrame, explains: Any, top: int = 30) -> Figure:
     figure = new_figure(2.2 + 1.5 * shown.shape[1], rows_height(shown.index) + 0.2)
     for ax, (name, values) in zip(figure.subplots(1, shown.shape[1], squeeze=False)[0], shown.items(), strict=True):
         unsigned = any(word in str(name).lower() for word in ("forest", "importance")) and values.min() >= 0
-        bars(axes(ax, 0, 0), list(shown.index), values, NEUTRAL if unsigned else None)
+        bars(axes(ax), list(shown.index), values, NEUTRAL if unsigned else None)
         caption(ax.set_title, name, 16)
         ax.locator_params(axis="x", nbins=2)
         ax.label_outer()

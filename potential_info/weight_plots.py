@@ -65,9 +65,10 @@ def _matrix_axes(w: np.ndarray, inputs: Any, outputs: Any, ax: Axes | None) -> A
     ax = axes(ax, 1.8 + width + _margin(inputs), 0.9 + height + _margin(outputs))
     units, labels = _ticks(inputs, abs(w).max(0))
     ax.set_yticks(units, labels, **literal(*labels))
+    ax.set_ylabel("from unit" if inputs is None or len(units) == len(inputs) else "from unit (the strongest are named)")
     units, labels = _ticks(outputs, abs(w).max(1))
     ax.set_xticks(units, labels, rotation=0 if outputs is None else 90, **literal(*labels))
-    ax.set(xlabel="to unit", ylabel="from unit")
+    ax.set_xlabel("to unit")
     return ax
 
 
