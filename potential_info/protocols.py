@@ -45,6 +45,7 @@ class Protocol:
     epochs: int  # in a step; with patience, at most
     batch_size: int | None = None
     patience: int | None = None
+    logistic_c: float = 1.0  # the logistic baseline's inverse penalty; infinity is none
 
     def __post_init__(self) -> None:
         if not (self.test > 0 and self.validation >= 0 and self.test + self.validation < 1):
@@ -65,7 +66,7 @@ class Protocol:
 PROTOCOLS = {
     "2018": Protocol(
         test=0.25, validation=0.25, scaling="range", layers=6, width=10, activation="tanh", softmax=True,
-        start="orthogonal", optimizer=ScaledConjugateGradient(), steps=20, epochs=1000, patience=25,
+        start="orthogonal", optimizer=ScaledConjugateGradient(), steps=20, epochs=1000, patience=25, logistic_c=np.inf,
     ),
     "2022": Protocol(
         test=0.3, validation=0, scaling="standard", layers=4, width=10, activation="relu", softmax=False,

@@ -18,6 +18,7 @@ from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 import joblib
+import pandas as pd
 import torch
 from joblib.hashing import NumpyHasher
 from tqdm import tqdm
@@ -49,8 +50,9 @@ def _function(function: FunctionType) -> Any:
 # %% ../nbs/67_resuming.ipynb #3878501b
 def _members(owner: type | ModuleType) -> dict[str, Any]:
     "What the user wrote in a class or module, without Python's own bookkeeping."
-    written = {name: value for name, value in vars(owner).items() if not name.startswith(("__", "_abc_"))}
-    return written | {name: value for name, value in vars(owner).items() if isinstance(value, FunctionType)}
+    return {
+        name: value for name, value in vars(owner).items() if callable(value) or not name.startswith(("__", "_abc_"))
+    }
 
 
 def _essence(thing: Any) -> Any:
@@ -60,6 +62,10 @@ def _essence(thing: Any) -> Any:
             return thing.co_code, thing.co_consts, thing.co_names, thing.co_varnames
         case torch.Tensor():  # its pickle holds a memory address
             return [thing.numpy(force=True)]
+        case pd.DataFrame():  # its pickle depends on how it lies in memory
+            return thing.columns, thing.index, [(values.dtype, values.to_numpy()) for _, values in thing.items()]
+        case pd.Index():
+            return str(thing.dtype), thing.to_numpy()
         case property():
             return [thing.fget]
         case functools.cached_property():
@@ -77,7 +83,7 @@ def _essence(thing: Any) -> Any:
         case FunctionType():  # a library's wrapper may hold the user's function
             return (
                 thing.__qualname__,
-                sys.modules.get(thing.__module__.partition(".")[0]),
+                sys.modules.get(str(thing.__module__).partition(".")[0]),
                 vars(thing).get("__wrapped__"),
             )
         case staticmethod() | classmethod() | functools._lru_cache_wrapper():

@@ -56,7 +56,8 @@ def _check_method(method: Any) -> None:
 
 
 def _checked_sweep(sweep: Mapping[str, Any], methods: Mapping[Any, Any]) -> dict[str, list[Any]]:
-    known = _fields(Protocol).union(*(_fields(method) for method in methods.values() if is_rule(method))) - {"test"}
+    known = _fields(Protocol).union(*(_fields(method) for method in methods.values() if is_rule(method)))
+    known -= {"test", "logistic_c"}  # every method meets the same test rows, and baselines run once
     lists = {}
     for setting, given in sweep.items():
         if setting not in known:

@@ -5,6 +5,7 @@
 # %% ../nbs/66_trials.ipynb #1bbe565a
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
 from .assimilation import Rule
+from .compression import normalised
 from .history import History
 from .kernel import outputs
 from .networks import Rows, initial_parameters
@@ -43,6 +45,12 @@ class Trial:
     weights: pd.DataFrame  # collective weights, coefficients or importances: a row for each run and class
     correlations: pd.DataFrame  # of each input with each class, over the whole table
     history: History | None  # for a rule
+
+    def mean_weights(self, normalise: bool = True) -> pd.DataFrame:
+        "The weights averaged over the runs that learned, each first scaled to unit length. The papers do not scale."
+        each = self.weights.to_numpy(copy=True).reshape(len(self.table), *self.correlations.shape)
+        each = (normalised(each) if normalise else each)[(self.table["status"] == "learned").to_numpy()]
+        return pd.DataFrame(each.mean(0) if len(each) else np.nan, self.correlations.index, self.correlations.columns)
 
 # %% ../nbs/66_trials.ipynb #e5068d39
 def _train(
@@ -80,18 +88,24 @@ def _network_run(history: History, run: int, x: np.ndarray) -> _Run:
     )
 
 # %% ../nbs/66_trials.ipynb #58d06912
-BASELINES = {"logistic": LogisticRegression(max_iter=1000), "forest": RandomForestClassifier()}
+BASELINES: dict[str, Callable[[Protocol], Any]] = {
+    "logistic": lambda protocol: LogisticRegression(C=protocol.logistic_c, max_iter=1000),
+    "forest": lambda protocol: RandomForestClassifier(),
+}
 
 
 def _estimator_run(problem: Problem, method: Any, protocol: Protocol, rows: Split) -> _Run:
     baseline = isinstance(method, str)
-    model = clone(BASELINES[method] if baseline else method)
+    model = BASELINES[method](protocol) if baseline else clone(method)
     unset = [key for key, value in model.get_params().items() if key.endswith("random_state") and value is None]
     model.set_params(**dict.fromkeys(unset, rows.seed))
-    x = scaled(problem, protocol, rows) if baseline else problem.table
-    model.fit(x.take(rows.known, axis=0), problem.classes.to_numpy()[problem.labels[rows.known]])
-    predicted = problem.classes.get_indexer(model.predict(x))
-    return _Run(predicted, model.coef_ if method == "logistic" else model.feature_importances_ if baseline else np.nan)
+    labels = problem.labels[rows.known]
+    if baseline:
+        x = scaled(problem, protocol, rows)
+        model.fit(x[rows.known], labels)
+        return _Run(model.predict(x), model.coef_ if method == "logistic" else model.feature_importances_)
+    model.fit(problem.table.iloc[rows.known], problem.classes.to_numpy()[labels])
+    return _Run(problem.classes.get_indexer(model.predict(problem.table)))
 
 # %% ../nbs/66_trials.ipynb #e7c88157
 def _pearson(a: np.ndarray, b: np.ndarray) -> np.ndarray:
