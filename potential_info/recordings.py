@@ -165,6 +165,7 @@ def pack(recording: Recording, network: int, budget: int) -> dict[str, Any]:
         "sizes": list(map(int, history.architecture.sizes)),
         "inputs": [recording.inputs[index] for index in inputs],
         "outputs": recording.outputs,
+        "softmax": history.architecture.output == "softmax",
         "steps": history.steps.tolist(),
         "frames": frames,
         "networks": [_curves(recording, n) | _snapshots(recording, n, frames, inputs) for n in sorted(networks)],

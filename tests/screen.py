@@ -17,11 +17,15 @@ PIXELS = """canvases => canvases.map(canvas => [canvas.height, canvas.width,
 
 def trained(sizes, steps=6, networks=3, method=RULE, epochs=15):
     rng = np.random.default_rng(0)
-    x, architecture = rng.normal(size=(120, sizes[0])), Architecture(sizes)
+    x, architecture = (
+        rng.normal(size=(120, sizes[0])),
+        Architecture(sizes, output="logistic" if sizes[-1] == 1 else "softmax"),
+    )
+    y = x[:, -1:] > 0 if sizes[-1] == 1 else np.eye(sizes[-1])[x[:, : sizes[-1]].argmax(1)]
     start = initial_parameters(architecture, networks, rng)
     rows, validation = (Rows.of([range(first, 120, 2)] * networks) for first in (0, 1))
     schedule = Schedule(method, steps=steps, epochs=epochs)
-    return train(architecture, start, x, x[:, -sizes[-1] :] > 0, rows, schedule, validation=validation)
+    return train(architecture, start, x, y, rows, schedule, validation=validation)
 
 
 def layers_at(history, frame, network=0, assimilated=False):
@@ -47,9 +51,9 @@ def slide(explorer, step):
     expect(explorer.locator(".step")).to_contain_text(f"Step {step} of")
 
 
-def assert_steps(explorer, history):
+def assert_steps(explorer, history, network=0):
     """Moving the slider draws the history's weights, and the inputs are named as text."""
     for step in (1, 4):
         slide(explorer, step)
-        assert_shows(explorer, layers_at(history, step))
+        assert_shows(explorer, layers_at(history, step, network))
     assert explorer.locator(".bars .name").all_text_contents() == NAMES

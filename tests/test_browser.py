@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import nbformat
 import numpy as np
+import pandas as pd
 import pytest
 from nbconvert import HTMLExporter
 from numpy.testing import assert_allclose
@@ -80,7 +81,9 @@ def test_losses_measures_and_collective_weights_follow_the_network_and_step(page
     losses = [history.train_loss[3, 2], history.validation_loss[3, 2], history.constant_loss[2]]
     assert_allclose(numbers(explorer.locator(".losses b")), losses, rtol=0.006)
     assert_allclose(numbers(explorer.locator(".measures b")), abs(layers_at(history, 3, 2)[1]).sum(), rtol=0.006)
-    assert_allclose(numbers(explorer.locator(".number")), history.collective[3, 2, 1], rtol=0.006, atol=1e-4)
+    assert_allclose(
+        numbers(explorer.locator(".number")), [-0.5, 1, -0.5] @ history.collective[3, 2], rtol=0.006, atol=1e-4
+    )
 
 
 def test_play_pause_and_the_end(page, history):
@@ -169,6 +172,14 @@ def test_an_exported_notebook_steps_offline(page, outside, history, notebook, tm
     outside[:] = [url for url in outside if not any(n in url for n in ("require.js", "mathjax", "jupyter-widgets"))]
 
 
+def test_a_report_steps_through_the_fitted_model(page, tmp_path):
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(200, len(NAMES))), columns=NAMES)
+    model = pi.PotentialClassifier(basis="linear", steps=6, random_state=0).fit(X, X[NAMES[0]] > 0)
+    model.report(tmp_path / "report.html")
+    page.goto((tmp_path / "report.html").as_uri())
+    assert_steps(page.locator(".explorer"), model.history_, network=model.kept_.argmax())
+
+
 @pytest.fixture(scope="module")
 def lab(browser, notebook, tmp_path_factory):
     """The address of the notebook, saved without its widgets' state as is usual, in a JupyterLab of its own."""
@@ -194,6 +205,13 @@ def lab(browser, notebook, tmp_path_factory):
             server.terminate()
 
 
+def open_lab(page, lab):
+    page.set_viewport_size({"width": 1200, "height": 3000})
+    page.set_default_timeout(SLOW)
+    page.goto(lab)
+    page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'")
+
+
 def run_cell(page, source):
     """Run a new last cell of the notebook that is open in JupyterLab, and wait for it."""
     script = """async source => {
@@ -207,10 +225,7 @@ def run_cell(page, source):
 
 
 def test_jupyterlab_steps_before_the_notebook_runs_and_then_keeps_in_step_with_python(page, lab, history):
-    page.set_viewport_size({"width": 1200, "height": 3000})
-    page.set_default_timeout(SLOW)
-    page.goto(lab)
-    page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'")
+    open_lab(page, lab)
     assert_steps(page.locator(".explorer:visible"), history)
 
     page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
@@ -222,3 +237,17 @@ def test_jupyterlab_steps_before_the_notebook_runs_and_then_keeps_in_step_with_p
     run_cell(page, "explorer.step, explorer.network = 5, 1")
     expect(explorer.get_by_label("Network")).to_have_value("1")
     assert_shows(explorer, layers_at(history, 5, network=1, assimilated=True))
+
+
+def test_the_playground_retrains_in_jupyterlab(page, lab):
+    open_lab(page, lab)
+    output = run_cell(page, "from potential_info.playground import Playground\n(playground := Playground())")
+    explorer = output.locator("[data-explorer=live] .explorer")
+    expect(explorer.locator(".layer")).to_have_count(5, timeout=SLOW)
+    output.get_by_role("combobox", name="Method").select_option(label="Cost control (2022)")
+    expect(explorer.locator("h3").first).to_contain_text("Cost control", timeout=SLOW)
+    expect(output.locator("tbody tr:visible")).to_have_count(2)
+    slide(explorer, 40)
+    source = "[w[40, 0].tolist() for w in playground.explorer.recordings[0].history.weights()]"
+    layers = json.loads(run_cell(page, f"print({source})").locator("pre").inner_text())
+    assert_shows(page.locator("[data-explorer=live] article").first, list(map(np.array, layers)))

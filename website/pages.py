@@ -60,7 +60,8 @@ def for_site(path: Path) -> NotebookNode:
 
 def readme(path: Path = NOTEBOOKS / "index.ipynb") -> tuple[str, dict[str, bytes]]:
     """The home page as Markdown for the repository's root, and the figures that it links to."""
-    blocks, figures = ["<!-- `make readme` writes this file from nbs/index.ipynb. -->"], {}
+    blocks = ["<!-- `make readme` writes this file from nbs/index.ipynb. -->"]
+    figures: dict[str, bytes] = {}
     for cell in read(path).cells:
         if cell.cell_type == "markdown":
             blocks.append(RELATIVE_LINK.sub("nbs/", cell.source.strip()))

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import sys
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -39,7 +40,7 @@ def _members(cls: type) -> dict[str, Any]:
 
 
 def _entry(name: str, thing: Any) -> Iterator[str]:
-    chapter = re.search(r"nbs/(\w+\.ipynb)", inspect.getsource(inspect.getmodule(thing)))[1]
+    chapter = re.findall(r"nbs/(\w+\.ipynb)", inspect.getsource(sys.modules[thing.__module__]))[0]
     yield f"### `{name.rpartition('.')[2]}` {{#{name.replace('.', '-')}}}"
     yield f"{_describe(f'pi.{name}', thing)}\n\n[Read its chapter]({chapter})"
     for member, value in _members(thing).items() if inspect.isclass(thing) else ():

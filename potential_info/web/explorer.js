@@ -27,7 +27,15 @@ function make(name, attributes = {}, ...children) {
 
 const range = (count) => Array.from({ length: count }, (_, index) => index);
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
-const largestOf = (values) => values.reduce((top, v) => (Number.isFinite(v) ? Math.max(top, Math.abs(v)) : top), 0);
+
+function largestOf(values) {
+  let largest = 0;
+  for (let i = 0; i < values.length; i++) {
+    const size = Math.abs(values[i]);
+    if (size > largest && size < Infinity) largest = size;
+  }
+  return largest;
+}
 
 function format(value) {
   if (!Number.isFinite(value)) return "not finite";
@@ -223,12 +231,14 @@ function enlarged(model) {
   return { element, draw };
 }
 
-/** All layers multiplied out: a bar for each input. */
+/** All layers multiplied out: a bar for each input. In a softmax, only an output's lead over the others matters. */
 function collective(model, redraw) {
   const output = menu("Output", [...model.outputs.entries()], redraw);
   output.selectedIndex = model.outputs.length - 1;
   const grid = make("div.bars");
-  const towards = make("small", {}, "towards ", model.outputs.length > 1 ? output : model.outputs[0]);
+  const others = model.outputs.length - 1;
+  const against = model.softmax ? (others > 1 ? " less the mean of the others" : " less the other output") : "";
+  const towards = make("small", {}, "towards ", others ? output : model.outputs[0], against);
   let built, bars;
   function draw({ weights, listed }) {
     if (String(listed) !== built) {
@@ -237,7 +247,7 @@ function collective(model, redraw) {
       grid.replaceChildren(...bars.flatMap(cells));
     }
     built = String(listed);
-    const picked = model.outputs.map((_, index) => Number(index === output.selectedIndex));
+    const picked = model.outputs.map((_, index) => (index === output.selectedIndex ? 1 : model.softmax ? -1 / others : 0));
     const { values, largest } = weights.reduceRight((above, layer) => multiply(layer, above), { columns: 1, values: picked });
     for (const { row, bar, number } of bars) {
       bar.className = values[row] < 0 ? "negative" : "positive";

@@ -1,0 +1,77 @@
+"""How quickly the explorer draws a step, and the playground retrains."""
+
+import shutil
+
+import numpy as np
+import pandas as pd
+from harness import best_time, publish
+from playwright.sync_api import Page, sync_playwright
+
+import potential_info as pi
+from potential_info.explorer import LIVE_BUDGET
+from potential_info.history import History
+from potential_info.networks import Architecture, Rows, initial_parameters
+from potential_info.playground import METHODS, Playground
+from potential_info.training import Schedule, train
+
+TEN_LAYERS = (10, *[10] * 10, 1)
+CASES = {
+    "Ten hidden layers of 10": (TEN_LAYERS, 1, {}),
+    "The same, two models": (TEN_LAYERS, 2, {}),
+    "300 inputs": ((300, 16, 16, 16, 1), 1, {}),
+    "2,400 inputs (300 columns of 8 pieces)": ((2400, 16, 16, 16, 1), 1, {}),
+    "Three layers of 128, one enlarged": ((30, 128, 128, 128, 1), 1, {"layer": 2}),
+    "300 inputs and three layers of 128, compressed": ((300, 128, 128, 128, 1), 1, {"view": "compressed"}),
+}
+
+# Each move starts as a frame begins. A message posted in it arrives once that frame has been laid out and painted.
+DRAG = """async slider => {
+    const times = [];
+    for (let move = 0; move < 60; move++) {
+        await new Promise(requestAnimationFrame);
+        const start = performance.now(), channel = new MessageChannel();
+        slider.value = move % (Number(slider.max) + 1);
+        slider.dispatchEvent(new Event("input"));
+        await new Promise(done => { channel.port1.onmessage = done; channel.port2.postMessage(0); });
+        times.push(performance.now() - start);
+    }
+    return times;
+}"""
+
+
+def history_of(sizes: tuple[int, ...]) -> History:
+    rng = np.random.default_rng(0)
+    x, architecture = rng.normal(size=(200, sizes[0])), Architecture(sizes)
+    start, schedule = initial_parameters(architecture, 4, rng), Schedule(pi.CostControl(), steps=20, epochs=5)
+    return train(architecture, start, x, x[:, :1] > 0, Rows.of([range(200)] * 4), schedule)
+
+
+def drawing(page: Page, case: str) -> dict[str, str]:
+    sizes, models, settings = CASES[case]
+    explorer = pi.explore(*[history_of(sizes)] * models, **settings)
+    page.set_content("<!doctype html>" + explorer.to_html(LIVE_BUDGET))
+    times = page.get_by_role("slider").evaluate(DRAG)
+    return {"Model": case, "Median step, ms": f"{np.median(times):.1f}", "Slowest of 60, ms": f"{max(times):.1f}"}
+
+
+def retraining(playground: Playground, method: str) -> dict[str, str]:
+    playground.method.value, row = method, {"Method": method}
+    for depth in (4, 10):
+        playground.depth.value = depth
+        row[f"Depth {depth}, s"] = f"{best_time(lambda: playground.retrain(0)):.2f}"
+    return row
+
+
+if __name__ == "__main__":
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        steps = [drawing(browser.new_page(viewport={"width": 1200, "height": 1600}), case) for case in CASES]
+    playground = Playground(*pi.datasets.load("wholesale"))
+    publish(
+        "explorer",
+        "From a move of the explorer's slider to the end of its frame's layout and paint, in headless Chromium:",
+        pd.DataFrame(steps),
+        "A retrain of the playground on `wholesale`: four networks and logistic regression, scored and packed for the "
+        "browser. Best of three.",
+        pd.DataFrame([retraining(playground, method) for method in METHODS]),
+    )

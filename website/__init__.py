@@ -1,0 +1,1 @@
+"""Builds the docs site and the README from the notebooks."""
