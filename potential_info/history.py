@@ -75,8 +75,8 @@ class History:
     def to_frame(self) -> pd.DataFrame:
         "A row for each step, network and layer (from 1), with every measure and the network's losses."
         layers = len(self.architecture.counts)
-        levels = {"step": self.steps, "network": range(len(self.constant_loss)), "layer": range(1, layers + 1)}
-        frame = pd.MultiIndex.from_product(list(levels.values()), names=list(levels)).to_frame(index=False)
+        levels = [self.steps.tolist(), range(len(self.constant_loss)), range(1, layers + 1)]
+        frame = pd.MultiIndex.from_product(levels, names=["step", "network", "layer"]).to_frame(index=False)
         of_network = {n: getattr(self, n) for n in ("epochs", "train_loss", "validation_loss", "status")}
         return frame.assign(
             **{name: values.ravel() for name, values in self.measures.items()},

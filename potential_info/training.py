@@ -33,9 +33,9 @@ class Schedule:
     """How a stack is trained.
 
     `epochs` is the length of a step, and may be a fraction. With `patience`, each network ends its step after that many
-    epochs without a better validation loss, and returns to its best weights. `decay` gives, as each step starts, a
-    coefficient for every parameter; half its product with the squared parameter is added to the loss. `enough` sees
-    the validation losses so far, shaped `(frames, networks)`, and may end training early."""
+    epochs without a better validation loss, and returns to its best weights. As each step starts, `decay` sees the
+    stack and its latest validation losses and gives each parameter a coefficient c, which adds ½ c w² to the loss.
+    `enough` sees the validation losses so far, shaped `(frames, networks)`, and may end training early."""
 
     method: Rule = field(default_factory=Conventional)
     optimizer: Optimizer = field(default_factory=Adam)
@@ -43,7 +43,7 @@ class Schedule:
     epochs: float = 200
     batch_size: int | None = None
     patience: int | None = None
-    decay: Callable[[Tensor, Step], Tensor] | None = None
+    decay: Callable[[Tensor, Tensor], Tensor] | None = None
     enough: Callable[[Tensor], bool] | None = None
 
     def __post_init__(self) -> None:
@@ -103,10 +103,9 @@ class _Learner:
                 loss = loss + (self.decay * parameters**2).sum(1) / 2
         return loss
 
-    def step(self, step: Step, validation: Rows | None, tick: Callable[[float], Any]) -> tuple[Tensor, Tensor]:
+    def step(self, validation: Rows | None, tick: Callable[[float], Any]) -> tuple[Tensor, Tensor]:
         "Train for one step. Returns each network's epochs and training loss."
         schedule, parameters = self.schedule, self.parameters
-        self.decay = schedule.decay(parameters, step) if schedule.decay else None
         if schedule.patience or isinstance(schedule.optimizer, ScaledConjugateGradient):
             self.updates = schedule.optimizer.updates(parameters, self.evaluate)
         if schedule.patience and validation is not None:
@@ -144,13 +143,14 @@ def _frames(learner: _Learner, validation: Rows | None, progress: Any) -> Iterat
     weights, initial = objective.architecture.weights, parameters.clone()
     recorded = set(recorded_steps(schedule.steps, parameters.nbytes))
     loss = objective(parameters, learner.rows, slice(0, None if learner.per_epoch == 1 else 2048))
-    epochs, assimilated, checks = torch.zeros_like(loss), initial, []
+    epochs, assimilated = torch.zeros_like(loss), initial
+    checks: list[Tensor] = []
     for number in range(schedule.steps + 1):
         if number:
-            step = Step(number, schedule.steps)
-            assimilate(schedule.method, weights(parameters), weights(initial), step)
+            assimilate(schedule.method, weights(parameters), weights(initial), Step(number, schedule.steps))
+            learner.decay = schedule.decay(parameters, checks[-1]) if schedule.decay else None
             assimilated = parameters.clone()
-            epochs, loss = learner.step(step, validation, progress.update)
+            epochs, loss = learner.step(validation, progress.update)
             progress.update(number - progress.n)
         if number in recorded:
             checks.append(loss if validation is None else objective(parameters, validation))
@@ -182,15 +182,17 @@ def train(
         if len(part.index) != len(parameters) or not 0 <= part.index.min() <= part.index.max() < min(len(x), len(y)):
             raise ValueError("Each network needs one list of rows, and every row must be in the table.")
     place = checked_device(device or "cpu")
-    x, y, stack = (torch.as_tensor(a, dtype=torch.float32, device=place).contiguous() for a in (x, y, parameters))
+    x, y = (torch.from_numpy(np.require(a, np.float32, "CW")).to(place) for a in (x, y))
+    stack = parameters.to(place, torch.float32, copy=True).contiguous()
     objective = Objective(architecture, x, y) if device else FusedObjective(architecture, x, y, n_jobs)
-    learner = _Learner(objective, stack.clone(), rows.to(place), schedule, np.random.default_rng(rng))
+    learner = _Learner(objective, stack, rows.to(place), schedule, np.random.default_rng(rng))
     bar = "Training: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
     with (
         contextlib.nullcontext() if device else lone_torch(),
         tqdm(total=schedule.steps, disable=not verbose, delay=3, leave=False, bar_format=bar) as progress,
     ):
         frames = _frames(learner, None if validation is None else validation.to(place), progress)
-        *columns, checks = (torch.stack(column).cpu().numpy() for column in zip(*frames, strict=True))
+        columns = (torch.stack(column).cpu().numpy() for column in zip(*frames, strict=True))
+        steps, before, after, epochs, losses, checks = columns
         constant = objective.constant_loss(learner.rows).cpu().numpy()
-    return History(architecture, *columns, None if validation is None else checks, constant)  # type: ignore[call-arg, arg-type]
+    return History(architecture, steps, before, after, epochs, losses, None if validation is None else checks, constant)
