@@ -120,7 +120,7 @@ def bars(ax: Axes, names: Sequence[Any], values: Any, colours: Any = None, inter
         ax.hlines(rows, *interval, color="black", linewidth=1.2)
     ax.axvline(0, color=NEUTRAL, linewidth=0.8)
     ax.spines["left"].set_visible(False)
-    ax.locator_params(axis="x", nbins=4)
+    ax.locator_params(axis="x", nbins=5)
 
 
 def shortened(shown: int, total: int, what: str = "columns") -> str:

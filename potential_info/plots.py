@@ -4,9 +4,11 @@
 
 # %% auto #0
 __all__ = ['against_depth', 'depth', 'information', 'measure', 'selectivity', 'weights_beside', 'hinton', 'potentiality_map',
-           'strongest_connections', 'weight_grid']
+           'strongest_connections', 'weight_grid', 'effects', 'importance', 'curve', 'curves', 'interactions',
+           'reasons']
 
 # %% ../nbs/58_plots.ipynb #65b5a45f
+from .effect_plots import curve, curves, effects, importance, interactions, reasons
 from .study_plots import against_depth, depth, information, measure, selectivity, weights_beside
 from .weight_plots import hinton, potentiality_map, strongest_connections, weight_grid
 
@@ -22,4 +24,10 @@ _all_ = [
     potentiality_map,
     strongest_connections,
     weight_grid,
+    effects,
+    importance,
+    curve,
+    curves,
+    interactions,
+    reasons,
 ]
