@@ -18,7 +18,13 @@ website:
     contents:
       - { text: Home, href: index.ipynb }
       - section: Guide
-        contents: [guide/analysing.ipynb, guide/files.ipynb, guide/*.ipynb]
+        contents:
+          - guide/analysing.ipynb
+          - guide/files.ipynb
+          - guide/command_line.ipynb
+          - guide/model_files.ipynb
+          - guide/reproduction.ipynb
+          - guide/*.ipynb
       - section: Tutorials
         contents:
           - tutorials/crabs.ipynb
@@ -49,5 +55,7 @@ format:
     html-math-method: mathml
     html-table-processing: none
     code-overflow: wrap
+    tbl-colwidths: false
+    lightbox: true
     toc: true
     grid: { sidebar-width: 270px, body-width: 960px, margin-width: 200px }

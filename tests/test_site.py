@@ -51,14 +51,13 @@ def test_the_explorer_steps_in_the_site(page, address, history):
 
 
 def test_no_link_is_broken(documents):
-    broken = []
+    broken, anchors = [], {path: {tag["id"] for tag in page.find_all(id=True)} for path, page in documents.items()}
     for path, document in documents.items():
-        for element in document.select("[href], [src]"):
-            link = urlsplit(element.get("href", element.get("src")))
+        for link in {urlsplit(tag[name]) for name in ("href", "src") for tag in document.find_all(attrs={name: True})}:
             if link.scheme:
                 continue
             target = (path.parent / unquote(link.path)).resolve() if link.path else path
-            anchored = not link.fragment or (target in documents and documents[target].find(id=unquote(link.fragment)))
+            anchored = not link.fragment or unquote(link.fragment) in anchors.get(target, ())
             if not (target.is_file() and anchored) or target.suffix in (".ipynb", ".qmd"):
                 broken.append(f"{path.name} -> {link.geturl()}")
     assert not broken

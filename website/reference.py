@@ -10,7 +10,7 @@ from typing import Any
 import potential_info
 from website.pages import fenced
 
-MODULES = ("datasets", "history", "plots", "explorer", "playground", "studies", "theory", "compression")
+MODULES = ("datasets", "scorecard", "history", "plots", "explorer", "playground", "studies", "theory", "compression")
 
 
 def _ours(thing: Any) -> bool:
@@ -49,7 +49,8 @@ def _entry(name: str, thing: Any) -> Iterator[str]:
 
 def reference() -> str:
     """Markdown for the top-level names, then for what else each of `MODULES` offers."""
-    top = {name: getattr(potential_info, name) for name in potential_info.__all__}
+    estimators_first = sorted(potential_info.__all__, key=lambda name: not name.startswith("Potential"))
+    top = {name: getattr(potential_info, name) for name in estimators_first}
     sections = {"pi": top}
     for module in MODULES:
         source = getattr(potential_info, module)
