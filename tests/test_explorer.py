@@ -115,3 +115,14 @@ def test_a_bad_trait_is_refused_and_changes_nothing(history):
 def test_a_page_needs_no_widget_library():
     code = "import sys, potential_info.scenes; sys.exit(bool({'ipywidgets', 'matplotlib'} & set(sys.modules)))"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("estimator", ["PotentialClassifier", "PotentialRegressor"])
+def test_a_saved_estimator_opens_where_it_predicts_from(estimator, tmp_path):
+    X, model = pi.datasets.load("crabs")[0], getattr(pi, estimator)(n_networks=8, steps=4, random_state=0)
+    with pytest.raises(ValueError, match="after `fit`"):
+        pi.explore(model)
+    model.fit(X.drop(columns="CW"), X["CW"] // 20).save(tmp_path / "model.pinfo")
+    explorer = pi.explore(pi.load(tmp_path / "model.pinfo"))
+    assert model.kept_[explorer.network] and explorer.step == model.history_.steps[model.frames_[explorer.network]]
+    assert explorer.to_html() == explorer_html(model)

@@ -46,7 +46,9 @@ function format(value) {
 /** Where an event fell in an element, as shares of its width and height. */
 function placeIn(element, event) {
   const box = element.getBoundingClientRect();
-  return [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height].map((v) => clamp(v, 0, 0.9999));
+  return [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height].map((v) =>
+    clamp(v, 0, 0.9999),
+  );
 }
 
 function menu(label, options, onchange) {
@@ -84,7 +86,8 @@ function multiply(a, b) {
   for (let i = 0; i < rows; i++) {
     for (let k = 0; k < inner; k++) {
       const factor = left[i * inner + k];
-      for (let j = 0, to = i * columns, from = k * columns; j < columns; j++) values[to + j] += factor * right[from + j];
+      for (let j = 0, to = i * columns, from = k * columns; j < columns; j++)
+        values[to + j] += factor * right[from + j];
     }
   }
   return { rows, columns, values, largest: largestOf(values) };
@@ -116,7 +119,14 @@ const pixelOf = (hex) => parseInt(hex.slice(1).match(/../g).reverse().join(""), 
 function overview(model, set) {
   const layers = range(model.sizes.length - 1).map((k) => {
     const [canvas, shape, size] = [make("canvas"), make("small"), make("small")];
-    const button = make("button.layer", { onclick: () => set({ layer: k + 1 }) }, canvas, `Layer ${k + 1}`, shape, size);
+    const button = make(
+      "button.layer",
+      { onclick: () => set({ layer: k + 1 }) },
+      canvas,
+      `Layer ${k + 1}`,
+      shape,
+      size,
+    );
     return { canvas, shape, size, button };
   });
   const draw = ({ matrices, layer, colours, view }) =>
@@ -128,7 +138,11 @@ function overview(model, set) {
       size.textContent = `max ${format(matrix.largest)}`;
       button.ariaPressed = k === layer;
     });
-  const row = make("div.overview", { style: `max-width: ${128 * layers.length}px` }, ...layers.map(({ button }) => button));
+  const row = make(
+    "div.overview",
+    { style: `max-width: ${128 * layers.length}px` },
+    ...layers.map(({ button }) => button),
+  );
   return { element: make("div", {}, row), draw };
 }
 
@@ -148,13 +162,20 @@ function pager(model, redraw) {
   };
   const back = make("button", { "aria-label": "Previous inputs", onclick: () => turn(-1) }, "‹");
   const next = make("button", { "aria-label": "Next inputs", onclick: () => turn(1) }, "›");
-  const search = make("input", { type: "search", placeholder: "Find an input", "aria-label": "Find an input", oninput });
+  const search = make("input", {
+    type: "search",
+    placeholder: "Find an input",
+    "aria-label": "Find an input",
+    oninput,
+  });
   const place = make("span");
   const element = make("div.pager", {}, search, back, next, place);
   element.hidden = model.inputs.length <= PAGE;
   const draw = () => {
     const end = Math.min(start + PAGE, found.length);
-    place.textContent = end ? `Inputs ${start + 1}–${end} of ${found.length}, strongest first` : "No input has that name";
+    place.textContent = end
+      ? `Inputs ${start + 1}–${end} of ${found.length}, strongest first`
+      : "No input has that name";
     [back.disabled, next.disabled] = [start === 0, end === found.length];
   };
   return { element, draw, listed: () => found.slice(start, start + PAGE) };
@@ -188,7 +209,10 @@ function enlarged(model) {
     grid.classList.toggle("dense", rows.length > 2 * PAGE || columns > 2 * PAGE);
     grid.classList.toggle("tall", rows.length > 2 * PAGE);
     grid.style.setProperty("--columns", columns);
-    grid.replaceChildren(make("span"), make(named ? "div.tops.named" : "div.tops", {}, ...tops.map((t) => make("span", {}, t))));
+    grid.replaceChildren(
+      make("span"),
+      make(named ? "div.tops.named" : "div.tops", {}, ...tops.map((t) => make("span", {}, t))),
+    );
     strips = rows.map((row) => {
       const canvas = make("canvas");
       const handlers = { onpointermove: point(row, canvas), onpointerdown: point(row, canvas), onpointerleave };
@@ -243,12 +267,21 @@ function collective(model, redraw) {
   function draw({ weights, listed }) {
     if (String(listed) !== built) {
       bars = listed.map((row) => ({ row, bar: make("i"), number: make("span.number") }));
-      const cells = ({ row, bar, number }) => [make("span.name", {}, model.inputs[row]), make("div.bar", {}, bar), number];
+      const cells = ({ row, bar, number }) => [
+        make("span.name", {}, model.inputs[row]),
+        make("div.bar", {}, bar),
+        number,
+      ];
       grid.replaceChildren(...bars.flatMap(cells));
     }
     built = String(listed);
-    const picked = model.outputs.map((_, index) => (index === output.selectedIndex ? 1 : model.softmax ? -1 / others : 0));
-    const { values, largest } = weights.reduceRight((above, layer) => multiply(layer, above), { columns: 1, values: picked });
+    const picked = model.outputs.map((_, index) =>
+      index === output.selectedIndex ? 1 : model.softmax ? -1 / others : 0,
+    );
+    const { values, largest } = weights.reduceRight((above, layer) => multiply(layer, above), {
+      columns: 1,
+      values: picked,
+    });
     for (const { row, bar, number } of bars) {
       bar.className = values[row] < 0 ? "negative" : "positive";
       bar.style.width = `${Number.isFinite(values[row]) ? (50 * Math.abs(values[row])) / (largest || 1) : 0}%`;
@@ -262,7 +295,12 @@ function collective(model, redraw) {
 function chart(name, steps, heading, set) {
   const last = steps.at(-1) || 1;
   const seek = (event) => event.buttons && set({ step: Math.round(placeIn(plot, event)[0] * last) });
-  const plot = make("svg", { viewBox: `0 0 ${last} 100`, preserveAspectRatio: "none", onpointerdown: seek, onpointermove: seek });
+  const plot = make("svg", {
+    viewBox: `0 0 ${last} 100`,
+    preserveAspectRatio: "none",
+    onpointerdown: seek,
+    onpointermove: seek,
+  });
   const [top, keys] = [make("span"), make("div.keys")];
   const y = make("div.y", {}, top, make("span", {}, "0"));
   const x = make("div.x", {}, ...["0", "step", String(last)].map((text) => make("span", {}, text)));
@@ -281,7 +319,10 @@ function chart(name, steps, heading, set) {
     top.textContent = format(highest);
     const key = (kind, ...text) => make("span", {}, make(`i.${kind}`), ...text);
     const read = ({ kind, label, values }) => key(kind, `${label} `, make("b", {}, format(values[frame])));
-    keys.replaceChildren(...lines.filter(({ label }) => label).map(read), key("chosen", `chosen step ${steps[chosen]}`));
+    keys.replaceChildren(
+      ...lines.filter(({ label }) => label).map(read),
+      key("chosen", `chosen step ${steps[chosen]}`),
+    );
     if (lines.some(({ label }) => !label)) keys.lastChild.before(key("other", "other layers"));
   }
   return { element: make(`section.${name}`, {}, title, make("div.chart", {}, y, plot, x), keys), draw };
@@ -291,7 +332,11 @@ function chart(name, steps, heading, set) {
 function panel(model, key, settings, set) {
   const redraw = () => set({});
   const verdict = (n) => `Network ${n.number}: ${n.status[n.chosen]}${n.kept ? "" : ", not used"}`;
-  const networks = menu("Network", model.networks.map((n) => [n.number, verdict(n)]), (n) => set({ [key]: Number(n) }));
+  const networks = menu(
+    "Network",
+    model.networks.map((n) => [n.number, verdict(n)]),
+    (n) => set({ [key]: Number(n) }),
+  );
   const titled = (name) => [name, name[0].toUpperCase() + name.slice(1).replaceAll("_", " ")];
   const measures = menu("Measure", Object.keys(model.networks[0].measures).map(titled), (measure) => set({ measure }));
   const [status, inputs] = [make("span.status"), pager(model, redraw)];
@@ -324,12 +369,16 @@ function panel(model, key, settings, set) {
     const network = current();
     if (decoded !== network) snapshots = snapshotsOf(network, [model.inputs.length, ...model.sizes.slice(1)]);
     decoded = network;
-    const held = Math.max(0, model.frames.findLastIndex((f) => model.steps[f] <= settings.step));
+    const held = Math.max(
+      0,
+      model.frames.findLastIndex((f) => model.steps[f] <= settings.step),
+    );
     const frame = model.frames[held];
     const weights = snapshots(network.moments[held][Object.keys(MOMENTS).indexOf(settings.moment)]);
     const matrices = settings.view === "compressed" ? partialProducts(weights) : weights;
     const layer = Math.min(settings.layer, weights.length) - 1;
-    for (const part of parts) part.draw({ weights, matrices, layer, colours, view: settings.view, listed: inputs.listed() });
+    for (const part of parts)
+      part.draw({ weights, matrices, layer, colours, view: settings.view, listed: inputs.listed() });
     charts.forEach((part, index) => part.draw(lines[index], heights[index], frame, network.chosen));
     [networks.value, measures.value] = [network.number, settings.measure];
     const [step, previous] = [model.steps[frame], model.steps[frame - 1]];
@@ -344,7 +393,11 @@ function panel(model, key, settings, set) {
 
 /** Play, pause and the slider, which stops at each step that some model holds. */
 function player(steps, settings, set) {
-  const position = () => Math.max(0, steps.findLastIndex((step) => step <= settings.step));
+  const position = () =>
+    Math.max(
+      0,
+      steps.findLastIndex((step) => step <= settings.step),
+    );
   let timer;
   function pause() {
     timer = clearInterval(timer);
@@ -375,7 +428,9 @@ function player(steps, settings, set) {
 }
 
 function switcher(key, labels, settings, set) {
-  const buttons = Object.entries(labels).map(([value, text]) => make("button", { value, onclick: () => set({ [key]: value }) }, text));
+  const buttons = Object.entries(labels).map(([value, text]) =>
+    make("button", { value, onclick: () => set({ [key]: value }) }, text),
+  );
   const draw = () => buttons.forEach((button) => (button.ariaPressed = button.value === settings[key]));
   return { element: make("div.switcher", { role: "group", "aria-label": key }, ...buttons), draw };
 }
@@ -388,7 +443,11 @@ function mount(host, scene, initial, tell = () => {}) {
     tell(changes);
   };
   const steps = [...new Set(scene.models.flatMap((m) => m.frames.map((f) => m.steps[f])))].sort((a, b) => a - b);
-  const controls = [player(steps, settings, set), switcher("view", VIEWS, settings, set), switcher("moment", MOMENTS, settings, set)];
+  const controls = [
+    player(steps, settings, set),
+    switcher("view", VIEWS, settings, set),
+    switcher("moment", MOMENTS, settings, set),
+  ];
   const panels = scene.models.map((model, index) => panel(model, NETWORKS[index], settings, set));
 
   function update(changes) {
@@ -403,7 +462,12 @@ function mount(host, scene, initial, tell = () => {}) {
 
   const elements = (parts) => parts.map((part) => part.element);
   const style = `--positive: ${scene.positive}; --negative: ${scene.negative}; --unsigned: ${UNSIGNED}`;
-  const root = make("div.explorer", { style }, make("div.controls", {}, ...elements(controls)), make("div.panels", {}, ...elements(panels)));
+  const root = make(
+    "div.explorer",
+    { style },
+    make("div.controls", {}, ...elements(controls)),
+    make("div.panels", {}, ...elements(panels)),
+  );
   host.dataset.lmSuppressShortcuts = "true"; // or JupyterLab would take the keys meant for the controls
   (host.shadowRoot ?? host.attachShadow({ mode: "open" })).replaceChildren(make("style", {}, scene.style), root);
   update({});
