@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from .theory import complementary_potentiality, cost, relative_potentiality
+from .theory import complementary_potentiality, cost, relative_potentiality, selective_potentiality
 
 # %% auto #0
 __all__ = ['Rule', 'Layer', 'Step', 'assimilate', 'Conventional', 'SupposedMutualInformation', 'ForcedSelectiveInformation',
@@ -141,5 +141,9 @@ class CostControl(_TwoPhases):
         if not layer.hidden:
             return 1.0
         preference = self._preference(weights, step)
+        least = selective_potentiality(weights) if step.number <= self._turn(step) else max(weights.shape[-2:])
+        preference = torch.where(
+            (selective_potentiality(weights * preference) >= least)[..., None, None], preference, 1.0
+        )
         have, want = cost(weights * preference), self.path(step) * cost(layer.initial)
         return torch.where(have > 0, want / have, 1.0)[..., None, None] * preference

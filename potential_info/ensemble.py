@@ -21,8 +21,8 @@ from .optimizers import Adam, ScaledConjugateGradient
 from .training import Schedule
 
 # %% auto #0
-__all__ = ['STRENGTHS', 'LATER', 'EACH', 'FIRST', 'DEFAULT_METHOD', 'PATIENCE', 'STEPS', 'UPDATES', 'split', 'group_penalty',
-           'plan', 'choose', 'Ensemble']
+__all__ = ['STRENGTHS', 'LATER', 'EACH', 'FIRST', 'DEFAULT_METHOD', 'PATIENCE', 'STEPS', 'UPDATES', 'EPOCHS', 'split',
+           'group_penalty', 'plan', 'choose', 'Ensemble']
 
 # %% ../nbs/38_ensemble.ipynb #2588dda0
 def split(fold: np.ndarray, networks: int, weight: np.ndarray, rng: np.random.Generator) -> tuple[Rows, Rows | None]:
@@ -37,7 +37,7 @@ def split(fold: np.ndarray, networks: int, weight: np.ndarray, rng: np.random.Ge
 
 # %% ../nbs/38_ensemble.ipynb #b41b205c
 STRENGTHS = (1.0, 0.35, 2.8)
-LATER, EACH, FIRST = 0.3, 0.1, 0.1
+LATER, EACH, FIRST = 0.3, 0.1, 0.3
 
 
 def group_penalty(
@@ -64,8 +64,8 @@ def group_penalty(
     return decay
 
 # %% ../nbs/38_ensemble.ipynb #494221d8
-DEFAULT_METHOD = SupposedMutualInformation(losers=0.5, hidden_only=True)
-PATIENCE, STEPS, UPDATES = 6, 50, 16
+DEFAULT_METHOD = SupposedMutualInformation(losers=0.3, hidden_only=True)
+PATIENCE, STEPS, UPDATES, EPOCHS = 6, 50, 16, 1
 
 
 def _no_team_improves(losses: Tensor, folds: int) -> bool:
@@ -89,7 +89,7 @@ def plan(
     if isinstance(batch_size, str):
         batch_size = None if conjugate else min(max(256, rows // 64), 2048)
     if epochs is None:
-        epochs = 25 if conjugate else min(max(1, UPDATES / math.ceil(rows / (batch_size or rows))), 250_000 / rows)
+        epochs = 25 if conjugate else min(max(EPOCHS, UPDATES / math.ceil(rows / (batch_size or rows))), 250_000 / rows)
     return Schedule(
         DEFAULT_METHOD if method is None else method,
         ScaledConjugateGradient() if conjugate else Adam(learning_rate),

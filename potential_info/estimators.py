@@ -43,7 +43,7 @@ FEWEST_ROWS, MOST_WEIGHTS = 8, 50_000_000
 class _Settings(BaseEstimator):
     """
     - `method`: an assimilation rule. By default, a softened `SupposedMutualInformation`.
-    - `hidden`, `activation`: the hidden layers' widths; `"relu"` or `"tanh"`.
+    - `hidden`, `activation`: the hidden layers' widths; `"elu"`, `"relu"` or `"tanh"`.
     - `n_networks`: how many networks are trained.
     - `steps`: by default up to 50, and the default method ends once validation stops improving.
     - `epochs`: in each step; by default chosen from the table's size. From 25 up, validation also ends each step.
@@ -80,8 +80,8 @@ class _Settings(BaseEstimator):
         self,
         method: Rule | None = None,
         *,
-        hidden: tuple[int, ...] = (16, 16, 16),
-        activation: str = "relu",
+        hidden: tuple[int, ...] = (16, 16),
+        activation: str = "elu",
         n_networks: int = 24,
         steps: int | None = None,
         epochs: float | None = None,
@@ -168,10 +168,10 @@ class _Fitting(_Settings):
             table, values, weight = table[weight > 0], values[weight > 0], weight[weight > 0]
         frame = tidy(table)
         records = Records.of(frame, pd.factorize(values, sort=True)[0], weight)
+        values, weight = values[records.rows], records.weight
+        target = (Target.of_classes if is_classifier(self) else Target.of_numbers)(name, values)
         if len(records.rows) < FEWEST_ROWS:
             raise ValueError(f"Too few rows: {len(records.rows)} sample(s) are distinct, and {FEWEST_ROWS} are needed.")
-        values, weight = values[records.rows], records.weight / records.weight.mean()
-        target = (Target.of_classes if is_classifier(self) else Target.of_numbers)(name, values)
         if self.class_weight == "balanced":
             weight = weight / pd.Series(weight).groupby(values).transform("sum").to_numpy()
         elif self.class_weight is not None:

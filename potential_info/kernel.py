@@ -70,8 +70,16 @@ def _outer(gradient: Pointer, deltas: Pointer, inputs: Pointer, outs: Value, ins
                 (gradient + (top + j) * ins + left).add(simd.totals([total.get() for total in sums[j]]))
 
 # %% ../nbs/22_kernel.ipynb #867b44a6
-_ACTIVATE = {"tanh": simd.tanh, "relu": lambda z: simd.at_least(z, 0)}
-_TIMES_SLOPE = {"tanh": lambda d, a: d * (1 - a * a), "relu": lambda d, a: where(a > 0, d, 0)}
+_ACTIVATE = {
+    "tanh": simd.tanh,
+    "relu": lambda z: simd.at_least(z, 0),
+    "elu": lambda z: where(z > 0, z, simd.exp(z) - 1),
+}
+_TIMES_SLOPE = {
+    "tanh": lambda d, a: d * (1 - a * a),
+    "relu": lambda d, a: where(a > 0, d, 0),
+    "elu": lambda d, a: d * (simd.at_most(a, 0) + 1),
+}
 
 
 def _forward(w: Pointer, below: Pointer, ins: Value, outs: Value, rows: Value, activation: Value) -> None:

@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,7 +18,11 @@ from torch import Tensor
 __all__ = ['ACTIVATIONS', 'OUTPUTS', 'Architecture', 'initial_parameters', 'Rows', 'Objective']
 
 # %% ../nbs/20_networks.ipynb #9b2a43e8
-ACTIVATIONS = {"tanh": torch.tanh, "relu": torch.relu}
+ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
+    "tanh": torch.tanh,
+    "relu": torch.relu,
+    "elu": torch.nn.functional.elu,
+}
 OUTPUTS = ("logistic", "softmax", "squared")
 
 

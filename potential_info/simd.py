@@ -271,6 +271,10 @@ def _polynomial(x: Value, coefficients: Sequence[float]) -> Value:
     return result
 
 
+def _bits(x: Value) -> Value:
+    return _emit("bitcast", x, ir.VectorType(_INT32, x.raw.type.count))
+
+
 def tanh(x: Value) -> Value:
     x = at_least(at_most(x, 9.0), -9.0)
     square = x * x
@@ -283,13 +287,13 @@ def exp(x: Value) -> Value:
     x = at_least(x, -87.0)
     rounded = x * 1.44269504 + (1.5 * 2**23 + 127)  # the sum's low bits are the power's biased exponent
     power = rounded - (1.5 * 2**23 + 127)
-    scale = _emit("bitcast", _emit("bitcast", rounded, ir.VectorType(_INT32, LANES)) * 2**23, _VECTOR)
+    scale = _emit("bitcast", _bits(rounded) * 2**23, x.raw.type)
     return scale * _polynomial(x - power * 0.693147181, (1, 1, 1 / 2, 1 / 6, 1 / 24, 1 / 120, 1 / 720))
 
 
 def log1p(x: Value) -> Value:
     "For x ≥ 0: split off a power of two, and sum the series of 2 artanh for the rest."
-    exponent = _emit("bitcast", x + 1, ir.VectorType(_INT32, LANES)) // 2**23
+    exponent = _bits(x + 1) // 2**23
     scale = _emit("bitcast", exponent * 2**23, _VECTOR)
     s = (x - (scale - 1)) / (x + (scale + 1))
     series = _polynomial(s * s, [2 / n for n in range(1, 15, 2)])

@@ -114,7 +114,7 @@ class _Learner:
         losses: deque[Tensor] = deque(maxlen=self.per_epoch)
         for loss in itertools.islice(self.updates, count):
             losses.append(loss)
-            tick(1 / count)
+            tick(1 / (count + 1))
         loss = self.objective(parameters, self.rows) if self.per_epoch == 1 else torch.stack(list(losses)).mean(0)
         return torch.full_like(loss, count / self.per_epoch), loss
 

@@ -1,0 +1,91 @@
+"""Do intervals, detection, curves and interactions agree with truths that we made up?"""
+
+import itertools
+import warnings
+
+import numpy as np
+import pandas as pd
+from harness import publish
+from joblib import Parallel, delayed
+
+import potential_info as pi
+
+EFFECTS = np.array([1.0, -0.75, 0.5, 0.25, 0, 0, 0, 0, 0, 0])
+REAL = EFFECTS != 0
+
+
+def fitted(task, X, y, seed):
+    warnings.simplefilter("ignore")
+    model = pi.PotentialClassifier if task == "classification" else pi.PotentialRegressor
+    return model(random_state=seed, n_jobs=1, verbose=False).fit(X, y)
+
+
+def outcome(task, signal, rng):
+    if task == "classification":
+        return (signal + rng.logistic(size=len(signal)) > 0).astype(int)
+    return signal + 1.5 * rng.normal(size=len(signal))
+
+
+def linear_truth(task, rows, correlation, seed):
+    rng = np.random.default_rng([seed, rows])
+    X = correlation**0.5 * rng.normal(size=(rows, 1)) + (1 - correlation) ** 0.5 * rng.normal(size=(rows, 10))
+    table = fitted(task, X, outcome(task, X @ EFFECTS, rng), seed).explain().table.sort_index()
+    covered = (table["low"] <= EFFECTS) & (table["high"] >= EFFECTS)
+    width = table["high"] - table["low"]
+    return covered[REAL].mean(), table["detected"][~REAL].mean(), table["detected"].iloc[2], width[REAL].mean()
+
+
+def intervals(datasets=100, sizes=(200, 1000, 5000)):
+    lines = []
+    for task, rows, correlation in itertools.product(("classification", "regression"), sizes, (0.0, 0.6)):
+        runs = Parallel(-1)(delayed(linear_truth)(task, rows, correlation, seed) for seed in range(datasets))
+        covered, false, power, width = np.mean(runs, 0)
+        lines.append([task, rows, correlation, f"{covered:.1%}", f"{false:.1%}", f"{power:.0%}", f"{width:.2f}"])
+        print(*lines[-1], flush=True)
+    names = ["Task", "Rows", "Correlation", "Real effects covered", "Noise detected", "Effect of 0.5 detected", "Width"]
+    return pd.DataFrame(lines, columns=names)
+
+
+CURVES = [lambda x: 0.6 * x, lambda x: 0.5 * x**2, lambda x: np.sin(2 * x), lambda x: 1.0 * (x > 0.5), lambda x: 0 * x]
+
+
+def additive_truth(task, rows, seed):
+    from interpret.glassbox import ExplainableBoostingClassifier, ExplainableBoostingRegressor
+
+    rng = np.random.default_rng([seed, rows])
+    X, new = rng.uniform(-2, 2, (2, rows, len(CURVES)))
+    truth, new_truth = (np.transpose([curve(x) for curve, x in zip(CURVES, part.T, strict=True)]) for part in (X, new))
+    y = outcome(task, truth.sum(1) - 1, rng)
+    ebm = (ExplainableBoostingClassifier if task == "classification" else ExplainableBoostingRegressor)().fit(X, y)
+    found = fitted(task, X, y, seed).contributions(new).to_numpy(), ebm.eval_terms(new)
+    return [np.sqrt((curves[:, : len(CURVES)] - new_truth).var(0).mean()) for curves in found]
+
+
+def curves():
+    lines = []
+    for task, rows in itertools.product(("classification", "regression"), (500, 3000)):
+        errors = np.mean(Parallel(-1)(delayed(additive_truth)(task, rows, seed) for seed in range(4)), 0)
+        lines.append([task, rows, *(f"{error:.3f}" for error in errors)])
+    return pd.DataFrame(lines, columns=["Task", "Rows", "Our curves' error", "EBM's"])
+
+
+def xor(seed):
+    X = np.random.default_rng(seed).normal(size=(4000, 10))
+    y = (X[:, 3] > 0) ^ (X[:, 7] > 0)
+    model = fitted("classification", X[:1000], y[:1000], seed)
+    why = model.explain()
+    return model.score(X[1000:], y[1000:]), why.fidelity, tuple(why.interactions.iloc[0, :2]) == ("x3", "x7")
+
+
+if __name__ == "__main__":
+    accuracy, fidelity, pair = np.transpose(Parallel(-1)(delayed(xor)(seed) for seed in range(20)))
+    publish(
+        "trust",
+        "Ten normal columns, four with effects of 1, -0.75, 0.5 and 0.25; 100 data sets a line.",
+        intervals(),
+        "An additive truth (a line, a parabola, a sine, a step and a useless column): root mean square error of the "
+        "curves on new rows, over 4 data sets a line.",
+        curves(),
+        f"XOR of two columns among eight of noise, 1,000 rows, 20 data sets: lowest accuracy {accuracy.min():.3f}, "
+        f"highest fidelity {fidelity.max():.2f}, and the right pair leads the interactions in {pair.sum():.0f}.",
+    )
