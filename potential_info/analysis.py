@@ -5,6 +5,7 @@
 # %% ../nbs/63_analysis.ipynb #2db3b8ef
 from __future__ import annotations
 
+import sys
 import warnings
 from collections.abc import Iterator
 from typing import Any
@@ -31,7 +32,9 @@ def fit(problem: Problem, seed: int = 0, device: str | None = None, jobs: int | 
         raise ValueError(f"The device {device!r} is not available here. Leave --device out to use the CPU.") from error
     kind = PotentialClassifier if problem.task == "classification" else PotentialRegressor
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # the summary leads with it
-        return kind(random_state=seed, device=device, n_jobs=jobs).fit(problem.X, problem.y)
+        return kind(random_state=seed, device=device, n_jobs=jobs, verbose=sys.stderr.isatty()).fit(
+            problem.X, problem.y
+        )
 
 # %% ../nbs/63_analysis.ipynb #ae7d53a4
 def suspicions(problem: Problem, model: PotentialModel) -> list[str]:

@@ -171,9 +171,10 @@ def _level_key(text: str) -> str:
 def _levels(column: Column, known: Sequence[str]) -> Parsed:
     if len(column.cells.unique()) > 1000 and not known:
         return Parsed("text", {None: column.cells})
-    counts, names = _count(column), {_level_key(level): level for level in known}
+    counts, names, exact = _count(column), {_level_key(level): level for level in known}, set(known)
     meaning = {
-        text: names.setdefault(_level_key(text), unicodedata.normalize("NFC", text)) for text, _ in counts.most_common()
+        text: text if text in exact else names.setdefault(_level_key(text), unicodedata.normalize("NFC", text))
+        for text, _ in counts.most_common()
     }
     notes = [
         TableNote(

@@ -50,17 +50,17 @@ def _read(args: Namespace, reading: dict[str, Any]) -> tuple[Any, Any]:
     if args.dataset:
         X, y = datasets.load(args.dataset)
         return None, Problem.of(X.join(y), args.target or str(y.name), args.drop, args.task)
-    table = open_table(args.table, **reading | {"text": [*args.drop, *reading.get("text", [])]})
+    options: dict[str, Any] = {**reading, "text": [*args.drop, *reading.get("text", [])]}
+    table = open_table(args.table, **options)
     remark(*(f"note: {note.for_command_line()}" for note in table.notes))
     return table, Problem.of(table.frame, args.target, args.drop, args.task)
 
 
 def _heading(problem: Any, chosen: bool) -> str:
-    rows, columns = problem.X.shape
-    values = f"{problem.y.nunique():,} {'classes' if problem.task == 'classification' else 'different values'}"
-    other = "regression" if problem.task == "classification" else "classification"
-    hint = f" --task {other} overrides this." * (chosen and problem.y.dtype.kind in "iuf")
-    return f"Task: {problem.task} of {problem.y.name} ({values}), from {rows:,} rows and {columns:,} columns.{hint}"
+    (rows, columns), y = problem.X.shape, problem.y
+    values, other = ("classes", "regression") if problem.task == "classification" else ("values", "classification")
+    hint = f" Use --task {other} if that is wrong." * (chosen and y.dtype.kind in "iuf" and 2 < y.nunique() <= 30)
+    return f"Task: {problem.task} of {y.name} ({y.nunique():,} {values}). Rows: {rows:,}. Columns: {columns:,}.{hint}"
 
 # %% ../nbs/63_commands.ipynb #1f2a9de2
 def analyze(args: Namespace, reading: dict[str, Any]) -> None:

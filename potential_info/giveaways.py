@@ -35,8 +35,8 @@ def giveaways(X: pd.DataFrame, y: pd.Series, classify: bool) -> list[Hashable]:
     frame, target = tidy(X.iloc[rows]), pd.factorize(y.iloc[rows], sort=True)[0]
     once = rng.permutation(Records.of(frame, target, np.ones(len(rows))).rows)
     frame = frame.iloc[once].reset_index(drop=True)
-    target = target[once] if classify else pd.Series(target[once]).rank().to_numpy()
-    walks = ((name, target[column.sort_values(kind="stable").index]) for name, column in frame.items())
+    values = target[once] if classify else pd.Series(target[once]).rank().to_numpy()
+    walks = ((name, values[column.sort_values(kind="stable").index]) for name, column in frame.items())
     return [name for name, walk in walks if _orderliness(walk, classify) >= (0.85 if classify else 0.95)]
 
 

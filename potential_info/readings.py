@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import difflib
 import os
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -40,7 +41,7 @@ def _style(column: Numbers | Levels) -> Style:
     if isinstance(column, Numbers):
         return Style(kind="date" if column.dates else "number", habit=None, levels=[])
     levels = [level for level in column.levels if level != frames.MISSING]
-    if all(str(cells.to_number(level, ".")).removesuffix(".0") == level for level in levels):
+    if all(re.fullmatch(r"0|-?[1-9][0-9]{0,14}", level) for level in levels):
         return Style(kind="number", habit=None, levels=levels)  # so that 2.0 is the level 2
     return Style(kind="verbatim" if set(levels) & set(cells.MISSING) else "text", habit=None, levels=levels)
 

@@ -203,6 +203,16 @@ def _read_findings(document: dict[str, Any], arrays: _Arrays, encoder: Encoder, 
     )
 
 # %% ../nbs/61_storage.ipynb #f7fa42e1
+def _checked_reading(reading: dict[str, Any] | None) -> dict[str, Any] | None:
+    if reading is not None:
+        for style in reading["columns"].values():
+            habits = {"number": (".", ","), "date": (True, False), "boolean": (), "text": (), "verbatim": ()}
+            _require(style.keys() == {"kind", "habit"} and style["habit"] in (*habits[style["kind"]], None), "habits")
+        _require(all(isinstance(word, str) for word in [*reading["missing"], reading["delimiter"] or ""]), "words")
+        _require(all(isinstance(width, int) for width in reading["widths"] or ()), "widths")
+    return reading
+
+# %% ../nbs/61_storage.ipynb #9e393514
 def _write_parameters(model: PotentialModel) -> dict[str, Any]:
     names = (PotentialClassifier if is_classifier(model) else PotentialRegressor)().get_params()  # not a subclass's
     values = {name: getattr(model, name) for name in names if name != "method"}
@@ -229,7 +239,7 @@ def save(model: PotentialModel, path: str | os.PathLike[str]) -> None:
     chosen = {"networks.frame": model.frames_, "networks.kept": model.kept_}
     seal(path, document, _write_history(model.history_) | chosen | _write_findings(findings))
 
-# %% ../nbs/61_storage.ipynb #9e393514
+# %% ../nbs/61_storage.ipynb #aa867ca8
 def _read_model(document: dict[str, Any], arrays: _Arrays) -> Any:
     target, encoder = _read_target(document["target"]), _read_columns(document["columns"])
     sizes = encoder.width, *document["hidden"], len(target.labels)
@@ -247,7 +257,7 @@ def _read_model(document: dict[str, Any], arrays: _Arrays) -> Any:
     _require(model.kept_.any(), "networks")
     model.findings_ = _read_findings(document, arrays, encoder, len(target.labels))
     model.rows_ = {name: int(document["rows"][name]) for name in ("used", "repeated")}
-    model.named_, model.reading_ = bool(document["named"]), document["reading"]
+    model.named_, model.reading_ = bool(document["named"]), _checked_reading(document["reading"])
     return model
 
 
