@@ -20,8 +20,8 @@ from matplotlib.figure import Figure
 from .palette import NEGATIVE, NEUTRAL, POSITIVE
 
 # %% auto #0
-__all__ = ['wrap', 'literal', 'caption', 'legend', 'new_figure', 'axes', 'row_edges', 'rows_height', 'name_rows', 'sign_colours',
-           'bars', 'shortened']
+__all__ = ['wrap', 'literal', 'caption', 'legend', 'new_figure', 'axes', 'row_edges', 'rows_height', 'name_rows', 'compact',
+           'sign_colours', 'bars', 'shortened']
 
 # %% ../nbs/51_drawing.ipynb #d2deec97
 def _width(text: str) -> float:
@@ -107,6 +107,14 @@ def name_rows(ax: Axes, names: Iterable[Any]) -> np.ndarray:
     return middles
 
 # %% ../nbs/51_drawing.ipynb #13ca7c61
+def compact(value: float, _position: Any = None) -> str:
+    "A number short enough for an axis, with no shared multiplier to look for in a corner."
+    for size, suffix, least in (1e12, "T", 1e12), (1e9, "B", 1e9), (1e6, "M", 1e6), (1e3, "k", 1e4):
+        if least <= abs(value) < 1e15:
+            return compact(value / size) + suffix
+    return f"{value + 0:.9g}".replace("-", "−")
+
+# %% ../nbs/51_drawing.ipynb #e878cfc3
 def sign_colours(values: Any, certain: Any = True) -> list[str]:
     "The colour of each value's sign, or grey where it is not `certain`."
     return np.where(certain, np.where(np.asarray(values) < 0, NEGATIVE, POSITIVE), NEUTRAL).ravel().tolist()
@@ -121,6 +129,7 @@ def bars(ax: Axes, names: Sequence[Any], values: Any, colours: Any = None, inter
     ax.axvline(0, color=NEUTRAL, linewidth=0.8)
     ax.spines["left"].set_visible(False)
     ax.locator_params(axis="x", nbins=5)
+    ax.xaxis.set_major_formatter(compact)
 
 
 def shortened(shown: int, total: int, what: str = "columns") -> str:

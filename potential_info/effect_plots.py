@@ -21,6 +21,7 @@ from potential_info.drawing import (
     axes,
     bars,
     caption,
+    compact,
     legend,
     name_rows,
     new_figure,
@@ -47,7 +48,7 @@ def subject(why: Explanation) -> str:
     return str(why.target) if why.label is None else f"{why.target} = {why.label}"
 
 
-def _switch(why: Explanation, name: Hashable) -> str | None:
+def _switch(why: Explanation, name: Any) -> str | None:
     "For a column of two levels, the one that its effect points to."
     if why.table["shape"][name] != "levels":
         return None
@@ -88,7 +89,9 @@ def effects(why: Explanation, top: int = 20, ax: Axes | Figure | None = None) ->
 # %% ../nbs/54_effect_plots.ipynb #2c6b0927
 def _view(x: np.ndarray) -> np.ndarray:
     "The knots, with a long thin tail at either end cut short so that it does not squeeze the rest."
-    return x if len(x) < 6 else x.clip(x[1] - np.ptp(x[1:-1]), x[-2] + np.ptp(x[1:-1]))
+    if len(x) < 5 or np.ptp(x) < 5 * (bulk := np.ptp(x[1:-1])):
+        return x
+    return x.clip(x[1] - bulk, x[-2] + bulk)
 
 
 def _band(ax: Axes, x: np.ndarray, points: pd.DataFrame, detected: bool) -> None:
@@ -148,40 +151,44 @@ def _number_curve(ax: Axes, points: pd.DataFrame, detected: bool) -> None:
     _band(ax, x, known, detected)
     for point in points[points["value"].isna()].itertuples():
         _gap(ax, point, detected)
-    if len(x) > 1:
-        _density(ax, x, known["share"].to_numpy())
-    ends = " to ".join(_shown(value) for value in known["value"].iloc[[0, -1]])
-    tail = "" if (_view(x) == x).all() else f"\nthe whole curve runs from {ends}"
-    ax.set_xlabel(f"value (grey: where the rows lie){tail}", fontsize=9)
+    _density(ax, x, known["share"].to_numpy())
+    ends = known["value"].iloc[[0, -1]]
+    span = " to ".join(ends.dt.strftime("%Y-%m-%d") if dated else (compact(float(f"{end:.3g}")) for end in ends))
+    ax.set_xlabel("value (grey: where the rows lie)" + f"\nfull range: {span}" * (_view(x) is not x), fontsize=9)
     ax.locator_params(nbins=5)
+    ax.yaxis.set_major_formatter(compact)
     if dated:
         ax.xaxis.set_major_locator(locator := dates.AutoDateLocator(minticks=3, maxticks=7))
         ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
-    elif len(x) <= 2:
-        ax.set_xticks(x)
-    elif 1e4 <= abs(x).max() < 1e8 and np.ptp(x) > 10:
-        ax.locator_params(axis="x", nbins=4)
-        ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
+    else:
+        ax.xaxis.set_major_formatter(compact)
+        ax.locator_params(axis="x", integer=bool((x % 1 == 0).all()))
 
 # %% ../nbs/54_effect_plots.ipynb #6cb1e339
 def _levels(points: pd.DataFrame, top: int = 12) -> pd.DataFrame:
     "The levels that move the most rows the furthest, indexed by their labels."
     shown = points.loc[(points["share"] * points["contribution"] ** 2).nlargest(top).index]
     shown = shown.sort_values("contribution", ascending=False)
-    return shown.set_axis([f"{point.value} ({_percent(point.share)})" for point in shown.itertuples()])
+    return shown.set_axis(
+        [f"{_shown(level)} ({_percent(share)})" for level, share in shown[["value", "share"]].to_numpy()]
+    )
+
+
+def _continuous(points: pd.DataFrame) -> bool:
+    return points["value"].dtype.kind in "fM" and points["value"].count() > 1
 
 
 def _curve_height(why: Explanation, name: Hashable) -> float:
     points, words = why.curve(name), 0.17 * (wrap(name, 32) + wrap(why.unit, 32)).count("\n")
-    return words + (2.9 if points["value"].dtype.kind in "fiuM" else rows_height(_levels(points).index) + 0.3)
+    return words + (2.9 if _continuous(points) else rows_height(_levels(points).index) + 0.3)
 
 # %% ../nbs/54_effect_plots.ipynb #828ee84b
-def curve(why: Explanation, name: Hashable, ax: Axes | Figure | None = None) -> Axes:
+def curve(why: Explanation, name: Any, ax: Axes | Figure | None = None) -> Axes:
     "What each value or level of one column contributes, with its interval and its share of the rows."
     points, detected = why.curve(name), bool(why.table["detected"][name])
     ax = axes(ax, WIDTH, _curve_height(why, name))
     title = f"{name}{'' if detected else ' (may be noise)'}"
-    if points["value"].dtype.kind in "fiuM":
+    if _continuous(points):
         _number_curve(ax, points, detected)
         caption(ax.set_ylabel, why.unit, 28, fontsize=9)
     else:
@@ -229,7 +236,7 @@ def interactions(why: Explanation, top: int = 10, ax: Axes | Figure | None = Non
     ax.set_xticks(range(len(place)), [str(i + 1) for i in place.values()])
     cells = np.arange(len(place) + 1) - 0.5, row_edges(labels), strength
     mesh = ax.pcolormesh(*cells, cmap="Purples", vmin=0, edgecolors="#e4e4e4", linewidth=0.5)
-    scale = ax.figure.colorbar(mesh, ax=ax, location="bottom", aspect=25)
+    scale = ax.figure.colorbar(mesh, ax=ax, location="bottom", aspect=25, format=FuncFormatter(compact))
     scale.ax.locator_params(nbins=4)
     caption(scale.set_label, f"strength, in {why.unit}", 32, fontsize=9)
     return ax
@@ -242,9 +249,9 @@ def reasons(model: Any, row: Any, label: Any = None, top: int = 10, ax: Axes | F
         raise ValueError("Give exactly one row, such as X.iloc[[0]].")
     why, parts = model.explain(label), model.contributions(row, label).iloc[0]
     *columns, baseline, together = parts.to_numpy()
-    cells = row.astype(object).iloc[0] if isinstance(row, pd.DataFrame) else pd.Series(row[0], parts.index[:-2])
+    cells = model.encoder_.named(row).astype(object).iloc[0]
     order = np.argsort(-np.abs(columns), kind="stable")
-    rows = [(f"{parts.index[i]} = {_shown(cells[parts.index[i]])}", columns[i]) for i in order[:top]]
+    rows = [(f"{parts.index[i]} = {_shown(cells.get(parts.index[i]))}", columns[i]) for i in order[:top]]
     if len(order) > top:
         rows.append((f"the other {len(order) - top:,}", np.take(columns, order[top:]).sum()))
     names, values = zip(*rows, ("interactions", together), strict=True)

@@ -27,7 +27,7 @@ from .interpretation import LOW_FIDELITY, Explanation, readable
 from .scenes import explorer_html
 
 # %% auto #0
-__all__ = ['CURVES', 'CHARTED_CLASSES', 'TABLE_ROWS', 'report_html', 'write_report']
+__all__ = ['FIGURES', 'FIGURES_EACH', 'TABLE_ROWS', 'TABLE_ROWS_EACH', 'report_html', 'write_report']
 
 # %% ../nbs/59_report.ipynb #23a451ec
 _STYLE = {"svg.fonttype": "none", "svg.hashsalt": "potential_info", "axes.titley": 1, "text.hinting": "none"}
@@ -43,25 +43,27 @@ def _svg(draw: Callable[..., Any], *arguments: Any) -> Markup:
     return Markup(text.getvalue()[text.getvalue().index("<svg") :])
 
 # %% ../nbs/59_report.ipynb #670fa87a
-CURVES, CHARTED_CLASSES, TABLE_ROWS = 8, 12, 300
+FIGURES, FIGURES_EACH, TABLE_ROWS, TABLE_ROWS_EACH = 20, 8, 120, 40
 
 
-def _section(why: Explanation, classes: int) -> dict[str, Any]:
-    table = why.table[[name not in why.left_out for name in why.table.index]]
+def _section(why: Explanation, sections: int) -> dict[str, Any]:
+    table, pairs = why.table[[name not in why.left_out for name in why.table.index]], why.interactions
     found = [] if why.collapsed else list(table.index[table["detected"]])
-    charts = [effect_plots.importance, effect_plots.effects][: 1 + (classes == 1)] if classes <= CHARTED_CLASSES else []
-    curved = found[: max(CURVES // classes, len(charts) > 0)]
-    paired = why.fidelity < 0.95 and len(why.interactions) > 0 and not why.collapsed
+    pairs = pairs[pairs["strength"] >= pairs["strength"].max() / 2].head(
+        3 * (why.fidelity < 0.95 and not why.collapsed)
+    )
+    allowance = min(FIGURES_EACH, FIGURES // sections) if found else 0
+    charts = [effect_plots.importance, effect_plots.effects][: min(allowance, 1 + (allowance > 3))]
     return {
         "why": why,
         "subject": effect_plots.subject(why),
         "found": found,
         "misleads": why.fidelity < LOW_FIDELITY and not why.collapsed,
-        "charts": [_svg(chart, why, 15) for chart in charts if found],
-        "curves": [_svg(effect_plots.curve, why, name) for name in curved],
-        "paired": paired,
-        "maps": [_svg(effect_plots.interactions, why)] if paired and classes == 1 else [],
-        "columns": list(table.head(max(5, TABLE_ROWS // classes**2)).itertuples()),
+        "charts": [_svg(chart, why, 15) for chart in charts],
+        "curves": [_svg(effect_plots.curve, why, name) for name in found[: allowance - len(charts)]],
+        "pairs": list(pairs.itertuples()),
+        "maps": [_svg(effect_plots.interactions, why)] if len(pairs) and sections == 1 else [],
+        "columns": list(table.head(max(5, min(TABLE_ROWS_EACH, TABLE_ROWS // sections))).itertuples()),
         "used": len(table),
     }
 
@@ -74,7 +76,7 @@ def _standing(scores: pd.DataFrame, rival: str) -> str:
     return "better than" if errors["networks"] < errors[rival] else "worse than"
 
 
-def _direction(why: Explanation, name: Hashable) -> str:
+def _direction(why: Explanation, name: Any) -> str:
     "Which way a column acts, in a few words."
     if not why.table["detected"][name]:
         return "may be noise"
