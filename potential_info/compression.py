@@ -95,4 +95,4 @@ def mean_collective_weights(layers: Any, normalise: bool = True) -> Any:
 def relative_weights(collective: Any, correlation: Any, floor: float = 0.05) -> Any:
     "Collective weights over correlations; zero where the correlation's size is under `floor`."
     weak = abs(correlation) < floor
-    return ~weak * collective / (correlation + weak)
+    return ~weak * collective / (correlation + weak) + 0.0  # never -0.0

@@ -36,8 +36,10 @@ def split(fold: np.ndarray, networks: int, weight: np.ndarray, rng: np.random.Ge
     return Rows.of(training, weight), Rows.of([held[k % folds] for k in range(networks)], weight)
 
 # %% ../nbs/38_ensemble.ipynb #b41b205c
-STRENGTHS = (1.0, 0.35, 2.8)
-LATER, EACH, FIRST = 0.3, 0.1, 0.3
+STRENGTHS = (1.0, 0.25, 4.0)
+LATER = 0.2  # κ
+EACH = 0.1  # a light lasso on each single input, so that a curve can keep one ramp and drop the rest
+FIRST = 0.3  # under a penalty, the first layer starts this much smaller
 
 
 def group_penalty(
@@ -64,8 +66,8 @@ def group_penalty(
     return decay
 
 # %% ../nbs/38_ensemble.ipynb #494221d8
-DEFAULT_METHOD = SupposedMutualInformation(losers=0.3, hidden_only=True)
-PATIENCE, STEPS, UPDATES, EPOCHS = 6, 50, 16, 1
+DEFAULT_METHOD = SupposedMutualInformation(losers=0.4, hidden_only=True)
+PATIENCE, STEPS, UPDATES, EPOCHS = 10, 80, 8, 0.5
 
 
 def _no_team_improves(losses: Tensor, folds: int) -> bool:
@@ -89,7 +91,7 @@ def plan(
     if isinstance(batch_size, str):
         batch_size = None if conjugate else min(max(256, rows // 64), 2048)
     if epochs is None:
-        epochs = 25 if conjugate else min(max(EPOCHS, UPDATES / math.ceil(rows / (batch_size or rows))), 250_000 / rows)
+        epochs = 25 if conjugate else min(max(EPOCHS, UPDATES / math.ceil(rows / (batch_size or rows))), 125_000 / rows)
     return Schedule(
         DEFAULT_METHOD if method is None else method,
         ScaledConjugateGradient() if conjugate else Adam(learning_rate),

@@ -25,7 +25,7 @@ from .encoding import Encoder
 from .findings import Sample, find, sample_size
 from .frames import as_frame, tidy
 from .history import History
-from .interpretation import Explanation
+from .interpretation import Explanation, as_html
 from .networks import ACTIVATIONS, Architecture, initial_parameters
 from .records import Records, deal
 from .scorecard import Scorecard
@@ -45,7 +45,7 @@ class _Settings(BaseEstimator):
     - `method`: an assimilation rule. By default, a softened `SupposedMutualInformation`.
     - `hidden`, `activation`: the hidden layers' widths; `"elu"`, `"relu"` or `"tanh"`.
     - `n_networks`: how many networks are trained.
-    - `steps`: by default up to 50, and the default method ends once validation stops improving.
+    - `steps`: by default up to 80, and the default method ends once validation stops improving.
     - `epochs`: in each step; by default chosen from the table's size. From 25 up, validation also ends each step.
     - `batch_size`: rows in an update; `None` is the whole table.
     - `optimizer`, `learning_rate`: `"adam"` at that rate, or `"scg"`.
@@ -152,6 +152,7 @@ class _Fitting(_Settings):
         self.rows_ = {"used": used, "repeated": used - len(x)}
         self.target_, self.encoder_, self.findings_ = target, encoder, findings
         self.history_, self.frames_, self.kept_ = history, frames, kept
+        self.reading_: dict[str, Any] | None = None  # how the table's file was read, if the command line read it
         self.named_ = isinstance(X, pd.DataFrame) or hasattr(X, "columns")
         return self
 
@@ -265,6 +266,16 @@ class PotentialModel(_Fitting):
         from potential_info.storage import save
 
         save(self, path)
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        "A fitted model shows its held-out scores and what it found; an unfitted one, scikit-learn's diagram."
+        if not hasattr(self, "findings_"):
+            return super()._repr_mimebundle_(**options)
+        heading = (
+            f"{type(self).__name__} of {self.target_.name}: {self.kept_.sum()} networks, {self.rows_['used']:,} rows"
+        )
+        scores = [] if self.scores_ is None else [self.scores_.rename_axis(columns="on held-out rows")]
+        return {"text/plain": repr(self), "text/html": as_html([heading, *self.explain().summary], scores)}
 
     @property
     def scores_(self) -> pd.DataFrame | None:

@@ -91,12 +91,16 @@ _UNUSED = {"effect": 0.0, "low": 0.0, "high": 0.0, "importance": 0.0, "detected"
 
 
 def _evidence(
-    target: Target, encoder: Encoder, sample: Sample, k: int, slopes: np.ndarray, output: np.ndarray, held: np.ndarray
+    target: Target, encoder: Encoder, sample: Sample, k: int, additive: Additive, output: np.ndarray, held: np.ndarray
 ) -> Evidence:
+    "What the curves miss is noise to them too: other rows would have bent them differently."
+    slopes = additive.slopes[:, k]
+    missed = output - additive.baseline[k] - sample.x @ slopes
     fitted, held = (z if target.classes is None else special.expit(z) for z in (output, held))
     curvature = None if target.classes is None else (fitted * (1 - fitted)).clip(1e-6)
     y, room = sample.y[:, k], np.where(encoder.ramps, 0.4, 2.0)
-    return Evidence.of(sample.x, slopes, room, sample.weight, y - fitted, y - held, curvature)
+    noise = y - held + missed * (1 if curvature is None else curvature)
+    return Evidence.of(sample.x, slopes, room, sample.weight, y - fitted, noise, curvature)
 
 
 def _tables(
@@ -107,7 +111,7 @@ def _tables(
     related = [correlations(column, sample.frame[column.name], sample.y) for column in encoder.columns]
     tables, curves = [], []
     for k, slopes in enumerate(additive.slopes.T):
-        evidence = _evidence(target, encoder, sample, k, slopes, output[:, k], held[:, k])
+        evidence = _evidence(target, encoder, sample, k, additive, output[:, k], held[:, k])
         rows: list[dict[str, Any]] = [{**_UNUSED, "collective": 0.0, "correlation": 0.0}] * len(encoder.names)
         points = [np.zeros((0, 3))]
         for column, at, span, size, r in zip(

@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .encoding import Encoder
+from .encoding import Encoder, Levels
 from .findings import Findings
 from .targets import Target
 
 # %% auto #0
-__all__ = ['LOW_FIDELITY', 'Explanation', 'as_text', 'readable']
+__all__ = ['LOW_FIDELITY', 'Explanation', 'as_text', 'as_html', 'readable']
 
 # %% ../nbs/46_interpretation.ipynb #fcbc4e6a
 LOW_FIDELITY = 0.7
@@ -65,7 +65,8 @@ class Explanation:
         self.table = table.sort_values("importance", ascending=False, kind="stable")
         parts = np.split(curves, np.cumsum([len(column.shares) for column in encoder.columns], dtype=int))
         self._curves = {column.name: (column, part) for column, part in zip(encoder.columns, parts, strict=False)}
-        self._failed = failed
+        self._failed, self._output = failed, self.unit if self.label is None else f"the {self.unit}"
+        self._toward = {c.name: c.levels[1] for c in encoder.columns if isinstance(c, Levels) and c.directed}
 
         names, strengths = list(self._curves), findings.strengths[:, output]
         order = [i for i in np.argsort(-strengths, kind="stable") if strengths[i] > 0]
@@ -90,12 +91,12 @@ class Explanation:
         if self.collapsed:
             return [
                 f"The networks collapsed: they predict {self.target} no better than a constant does.",
-                f"Nothing was learned, so the effects on the {self.unit} should not be read.",
+                f"Nothing was learned, so the effects on {self._output} should not be read.",
             ]
         share = f"The columns' curves explain {self.fidelity:.0%} of the networks' output."
         found = ", ".join(map(str, self.table.index[self.table["detected"]][:5]))
         sentences = [
-            f"Effects are on the {self.unit}{' itself' * (self.label is None)}, per standard deviation of a column.",
+            f"Effects are changes in {self._output}, per standard deviation of a column.",
             f"The columns that matter most: {found}." if found else "No single column can be told from noise.",
         ]
         if self.fidelity < LOW_FIDELITY:
@@ -107,6 +108,8 @@ class Explanation:
             )
         else:
             sentences.append(share)
+        if toward := [f"{name} = {self._toward[name]}" for name in self.table.index if name in self._toward]:
+            sentences.append(f"With two levels, the effect points toward the later one, such as {toward[0]}.")
         if self._failed:
             sentences.append(f"{self._failed} of the networks diverged or collapsed, and are not part of the model.")
         return [*sentences, "Effects describe the model. They are not causes."]
@@ -120,15 +123,19 @@ class Explanation:
         return "\n\n".join(["\n".join(self.summary), *tables])
 
     def _repr_html_(self) -> str:
-        with pd.option_context("display.max_colwidth", None):
-            tables = [part.to_html(float_format=readable, max_rows=60, border=0) for part in self._parts()]
-        return as_text("<p>" + "<br>".join(map(html.escape, self.summary)) + "</p>" + "".join(tables))
+        return as_html(self.summary, self._parts())
 
 # %% ../nbs/46_interpretation.ipynb #48d6d4cf
 def as_text(markup: str) -> str:
     "Escaped HTML, made safe from Jupyter's typesetting too."
     markup = markup.replace("$", "<span>$</span>")
     return f'<div class="tex2jax_ignore mathjax_ignore" style="overflow-x: auto">{markup}</div>'
+
+
+def as_html(sentences: list[str], tables: list[pd.DataFrame]) -> str:
+    with pd.option_context("display.max_colwidth", None):
+        markup = [table.to_html(float_format=readable, max_rows=60, border=0) for table in tables]
+    return as_text("<p>" + "<br>".join(map(html.escape, sentences)) + "</p>" + "".join(markup))
 
 
 def readable(number: float) -> str:

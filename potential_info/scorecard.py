@@ -24,13 +24,13 @@ from .targets import Target, probabilities
 __all__ = ['Scorecard']
 
 # %% ../nbs/47_scorecard.ipynb #ad5885b2
-def _entry(column: Numbers | Levels, slopes: np.ndarray) -> str:
-    "A column's points, as one line."
+def _entry(column: Numbers | Levels, curve: np.ndarray, digits: int) -> str:
+    "A column's points, as one line. NUL stands for a space that must not break."
     values = [
         MISSING if pd.isna(v) else f"{v:.6g}" if isinstance(v, float) else str(v) for v in pd.Index(column.points)
     ]
-    points = zip(values, column.basis @ slopes, strict=True)
-    return f"{column.name}: " + ",  ".join(f"{value}\0→\0{'+' * int(p > 0)}{readable(p)}" for value, p in points)
+    points = zip(values, curve, strict=True)
+    return f"{column.name}: " + ",  ".join(f"{value}\0→\0{p:+z,.{digits}f}" for value, p in points)
 
 # %% ../nbs/47_scorecard.ipynb #bb82a44c
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,10 +71,13 @@ class Scorecard:
         for label, baseline, slopes in zip(
             self.target.labels, self.additive.baseline, self.additive.slopes.T, strict=True
         ):
-            lines.append(f"{self.target.unit(label)}  =  {readable(baseline)}  +  each column's points")
-            entries = [
-                _entry(c, slopes[span]) for c, span in zip(self.encoder.columns, self.encoder.spans, strict=True)
-            ]
+            curves = {
+                c: c.basis @ slopes[span] for c, span in zip(self.encoder.columns, self.encoder.spans, strict=True)
+            }
+            spread = {column: np.sqrt(column.shares @ curve**2) for column, curve in curves.items()}
+            digits = max(0, 2 - int(np.floor(np.log10(max(spread.values(), default=0) or 1))))
+            lines.append(f"{self.target.unit(label)}  =  {baseline:,.{digits}f}  +  each column's points")
+            entries = [_entry(column, curves[column], digits) for column in sorted(curves, key=lambda c: -spread[c])]
             wrap = textwrap.TextWrapper(100, "  ", "      ", break_long_words=False, break_on_hyphens=False)
             lines += [wrap.fill(entry).replace("\0", " ") for entry in entries] + [""]
         lines.append(

@@ -43,7 +43,8 @@ class Evidence:
         centred = inputs - firmness @ inputs / firmness.sum()
         inverse = linalg.inv(_gram(centred, firmness) + np.diag(ridge))
         step = inverse @ (centred.T @ (weight * residual))
-        return cls(slopes + step, inverse @ _gram(centred, noise) @ inverse, inverse * ridge)
+        unspent = max(1 - (len(ridge) - inverse.diagonal() @ ridge) / len(inputs), 0.25)
+        return cls(slopes + step, inverse @ _gram(centred, noise / unspent) @ inverse, inverse * ridge)
 
     def interval(self, span: slice, readings: np.ndarray, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         "95% limits for `readings @ slopes[span]`, stretched if need be to hold the model's `own` values."

@@ -145,3 +145,13 @@ def test_names_stay_text():
     model = classifier().fit(X.set_axis(["<b>x</b>", "$a$", "売" * 80], axis=1), z > 0)
     for page in (model.explain()._repr_html_(), model.compress()._repr_html_()):
         assert "<b>" not in page and "$a$" not in page and "&lt;b&gt;x" in page and "売" * 80 in page
+
+
+def test_a_noiseless_interaction_does_not_make_every_column_look_real():
+    X = np.random.default_rng(0).normal(size=(600, 5))
+    assert not regressor().fit(X, X[:, 1] * X[:, 2]).explain().table["detected"][["x0", "x3", "x4"]].any()
+
+
+def test_a_fitted_model_shows_its_scores():
+    X, z = table()
+    assert "logistic regression" in classifier().fit(X, z > 0)._repr_mimebundle_()["text/html"]
