@@ -18,9 +18,9 @@ def shared():
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
-    """CI has every tool and table, so a skip there is a failure."""
+    """Where every tool and table is at hand, as in CI, a skip is a failure."""
     report = yield
-    if report.skipped and os.environ.get("CI") == "true":
+    if report.skipped and os.environ.get("FORBID_SKIPS"):
         report.outcome = "failed"
         report.longrepr = f"Skipped in CI: {report.longrepr}"
     return report

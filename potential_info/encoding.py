@@ -14,17 +14,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .frames import MISSING, as_dates, as_frame, as_labels, as_numbers, is_identifier
+from .frames import MISSING, as_dates, as_frame, as_numbers, days, is_identifier, label_codes, on_a_line
 from .knots import quantile_knots, with_jumps
 
 # %% auto #0
 __all__ = ['Numbers', 'Levels', 'Encoder']
 
 # %% ../nbs/34_encoding.ipynb #8f4a73e2
-def _days(dates: np.ndarray) -> np.ndarray:
-    return (dates - np.datetime64(0, "us")) / np.timedelta64(1, "D")
-
-# %% ../nbs/34_encoding.ipynb #2cbecb59
 @dataclass(frozen=True, eq=False)
 class Numbers:
     "A column of numbers or dates. Its inputs are the standardised value, the ramps, and a flag for gaps."
@@ -38,8 +34,7 @@ class Numbers:
 
     @classmethod
     def fit(cls, column: pd.Series, pieces: int, targets: np.ndarray | None = None, jumps: int = 0) -> Numbers:
-        dates = column.dtype.kind == "M"
-        values = _days(column.to_numpy()) if dates else column.to_numpy()
+        dates, values = column.dtype.kind == "M", on_a_line(column)
         known = values[~np.isnan(values)]
         knots = quantile_knots(known, pieces)
         if targets is not None:
@@ -71,7 +66,7 @@ class Numbers:
         return len(self.knots) > 1
 
     def read(self, column: pd.Series) -> np.ndarray:
-        return _days(as_dates(column)) if self.dates else as_numbers(column)
+        return days(as_dates(column)) if self.dates else as_numbers(column)
 
     def inputs(self, values: np.ndarray) -> np.ndarray:
         "Shaped `(inputs, rows)`."
@@ -98,7 +93,7 @@ class Numbers:
         "The inputs at each of `points`, shaped `(points, inputs)`."
         return self.inputs(np.r_[self.knots, np.nan][: len(self.shares)]).T.astype(float)
 
-# %% ../nbs/34_encoding.ipynb #7534cf0f
+# %% ../nbs/34_encoding.ipynb #244db059
 @dataclass(frozen=True, eq=False)
 class Levels:
     "A column of labels."
@@ -140,19 +135,18 @@ class Levels:
         return len(self.levels) == 2
 
     def read(self, column: pd.Series) -> np.ndarray:
-        labels = as_labels(column)
-        return pd.Index(self.levels, dtype=object).get_indexer(labels.categories)[labels.codes]
+        (codes, texts), places = label_codes(column), {level: place for place, level in enumerate(self.levels)}
+        return np.array([places.get(text, -1) for text in texts])[codes]
 
     def inputs(self, codes: np.ndarray) -> np.ndarray:
         return self._table[codes].T
 
-# %% ../nbs/34_encoding.ipynb #2346f5c6
+# %% ../nbs/34_encoding.ipynb #3a0e8409
 def _useless(column: pd.Series) -> str | None:
-    values = column.cat.codes if isinstance(column.dtype, pd.CategoricalDtype) else column
-    gaps = column == MISSING if isinstance(column.dtype, pd.CategoricalDtype) else column.isna()
-    if gaps.all():
+    values = on_a_line(column)
+    if np.isnan(values).all():
         return "empty"
-    if values.min() == values.max() and not gaps.any():
+    if (values == values[0]).all():
         return "constant"
     return "an identifier: every row has its own value" if is_identifier(column) else None
 
@@ -164,7 +158,7 @@ def _sizes(frame: pd.DataFrame) -> tuple[int, int, int]:
     pieces = max(1, min(each, max(4, round(0.6 * len(frame) ** (1 / 3))), 16))
     return pieces, min(96, 2 * (each - pieces)), min(500, max(16, inputs // max(1, labelled)))
 
-# %% ../nbs/34_encoding.ipynb #96438e77
+# %% ../nbs/34_encoding.ipynb #2346f5c6
 @dataclass(frozen=True, eq=False)
 class Encoder:
     "Turns a table into inputs. `columns` are those in use; `left_out` gives the others, each with the reason."

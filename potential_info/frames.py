@@ -14,8 +14,8 @@ from pandas.api import types
 from sklearn.utils import check_array
 
 # %% auto #0
-__all__ = ['MISSING', 'MOST_COLUMNS', 'MOST_CELLS', 'as_frame', 'as_labels', 'as_numbers', 'as_dates', 'tidy_column', 'tidy',
-           'is_identifier']
+__all__ = ['MISSING', 'MOST_COLUMNS', 'MOST_CELLS', 'as_frame', 'label_codes', 'as_labels', 'as_numbers', 'days', 'as_dates',
+           'tidy_column', 'on_a_line', 'tidy', 'is_identifier']
 
 # %% ../nbs/33_frames.ipynb #0d1af662
 MISSING = "(missing)"
@@ -45,14 +45,19 @@ def _text(value: Any) -> str:
     return str(int(value) if whole else value).strip() or MISSING
 
 
-def as_labels(column: pd.Series) -> pd.Categorical:
-    "A column as categories of text: in their own order if they have one, or else sorted."
+def label_codes(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+    "Each row's place in a list of labels, and that list, which may repeat a label."
     try:
-        codes, values = pd.factorize(column, sort=isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered)
+        codes, values = pd.factorize(column.array, sort=bool(getattr(column.dtype, "ordered", False)))
     except TypeError as error:
         raise TypeError(f"In column {column.name!r}, each argument must be a string or a number.") from error
-    texts = [*map(_text, values), MISSING]
-    ordered = dict.fromkeys(texts) if getattr(values, "ordered", False) else sorted(set(texts))
+    return codes, [*map(_text, values.tolist()), MISSING]
+
+
+def as_labels(column: pd.Series) -> pd.Categorical:
+    "A column as categories of text: in their own order if they have one, or else sorted."
+    codes, texts = label_codes(column)
+    ordered = dict.fromkeys(texts) if getattr(column.dtype, "ordered", False) else sorted(set(texts))
     levels = pd.Index([text for text in ordered if text != MISSING] + [MISSING], dtype=object)
     return pd.Categorical.from_codes(levels.get_indexer(pd.Index(texts, dtype=object))[codes], levels)
 
@@ -63,11 +68,11 @@ def _blank_to_missing(column: pd.Series) -> pd.Series:
 
 def as_numbers(column: pd.Series) -> np.ndarray:
     "A column as float64, with NaN for gaps."
-    if types.is_timedelta64_dtype(column):
-        column = column / pd.Timedelta(days=1)
-    elif types.is_complex_dtype(column):
+    if column.dtype.kind == "m":
+        return column.to_numpy() / np.timedelta64(1, "D")
+    if column.dtype.kind == "c":
         raise ValueError(f"Complex data not supported, in column {column.name!r}.")
-    elif not types.is_numeric_dtype(column):
+    if column.dtype.kind not in "fiub":
         cells = _blank_to_missing(column)
         column = pd.to_numeric(cells, errors="coerce")
         if len(words := cells[column.isna() & cells.notna()]):
@@ -75,10 +80,14 @@ def as_numbers(column: pd.Series) -> np.ndarray:
                 f"Column {column.name!r} holds numbers, but also {words.iloc[0]!r}. Correct that cell or leave it "
                 "empty. If the numbers are codes, give the column the dtype 'category' when fitting."
             )
-    numbers = column.to_numpy(np.float64, na_value=np.nan)
+    numbers = np.asarray(column.array, np.float64)
     if np.isinf(numbers).any():
         raise ValueError(f"Column {column.name!r} holds an infinity. Replace it with a number or leave it empty.")
     return numbers
+
+
+def days(dates: np.ndarray) -> np.ndarray:
+    return (dates - np.datetime64(0, "us")) / np.timedelta64(1, "D")
 
 
 def as_dates(column: pd.Series) -> np.ndarray:
@@ -112,6 +121,14 @@ def tidy_column(column: pd.Series) -> Any:
     if len(texts) > 12 and numbers > 0.9 * len(texts) and not padded:
         return as_numbers(column)
     return as_dates(column) if dates > 0.9 * len(texts) else labels
+
+
+def on_a_line(column: pd.Series) -> np.ndarray:
+    "A tidy column as floats: dates in days since 1970, labels by their order, and NaN for gaps."
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes = column.cat.codes.to_numpy()
+        return np.where(codes == len(column.cat.categories) - 1, np.nan, codes)
+    return days(column.to_numpy()) if column.dtype.kind == "M" else column.to_numpy()
 
 
 def tidy(frame: pd.DataFrame) -> pd.DataFrame:

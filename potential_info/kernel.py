@@ -247,7 +247,7 @@ def _all_shares(
     loss: Any,
     result: Any,
 ) -> None:
-    for thread in numba.prange(threads):  # type: ignore[attr-defined]
+    for thread in numba.prange(threads):
         _share(
             np.int64(thread), threads, (job, plan, parameters, x, y, index, weight, start, stop, networks, loss, result)
         )

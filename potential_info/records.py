@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from .frames import is_identifier
+from .frames import is_identifier, on_a_line
 
 # %% auto #0
 __all__ = ['Records', 'deal']
@@ -35,10 +35,9 @@ def _coded(frame: pd.DataFrame) -> np.ndarray:
     columns = [column for _, column in frame.items() if not is_identifier(column)]
     coded = np.zeros((len(frame), max(1, len(columns))), order="F")
     for values, column in zip(coded.T, columns, strict=False):
-        numbers = column.cat.codes if isinstance(column.dtype, pd.CategoricalDtype) else column
-        if numbers.min() < numbers.max():
-            values[:] = (numbers - numbers.min()) / (numbers.max() - numbers.min())
-        values[numbers.isna()] = -1
+        numbers = on_a_line(column)
+        low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+        values[:] = np.where(np.isnan(numbers), -1, (numbers - low) / (high - low or 1))
     return coded
 
 # %% ../nbs/35_records.ipynb #8c17f364

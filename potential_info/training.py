@@ -182,7 +182,7 @@ def train(
         if len(part.index) != len(parameters) or not 0 <= part.index.min() <= part.index.max() < min(len(x), len(y)):
             raise ValueError("Each network needs one list of rows, and every row must be in the table.")
     place = checked_device(device or "cpu")
-    x, y = (torch.from_numpy(np.require(a, np.float32, "CW")).to(place) for a in (x, y))
+    x, y = (torch.from_numpy(np.require(a, np.float32, ["C", "W"])).to(place) for a in (x, y))
     stack = parameters.to(place, torch.float32, copy=True).contiguous()
     objective = Objective(architecture, x, y) if device else FusedObjective(architecture, x, y, n_jobs)
     learner = _Learner(objective, stack, rows.to(place), schedule, np.random.default_rng(rng))

@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN = .venv/bin
+VENV = .venv/installed
+INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: demo test lint export bench bench-all
+
+demo: $(VENV)  ## Analyse the bundled credit table, and write credit.html
+	$(BIN)/potential-info analyze --dataset credit --report credit.html
+
+# Each worker takes whole files, since a notebook's cells share a kernel. Idle threads sleep instead of spinning.
+test: $(VENV)  ## Run the tests and every notebook
+	OMP_WAIT_POLICY=PASSIVE OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -q --numprocesses 2 --dist loadfile
+
+lint: $(VENV)  ## Check the style of all code, and the types of the source
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+export: $(VENV)  ## Write potential_info/ from the notebooks
+	$(BIN)/ruff format --quiet nbs
+	$(BIN)/nbdev-export
+
+bench: bench-engine  ## Time the engine beside its peers
+
+bench-all: $(addprefix bench-,engine accuracy ablation trust interfaces scaling explorer report studies)
+
+bench-%: .venv/peers  ## Run benchmarks/%.py
+	$(BIN)/python benchmarks/$*.py
+
+$(VENV): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(INSTALL) --editable ".[dev]"
+	touch $@
+
+.venv/peers: $(VENV)
+	$(INSTALL) --editable ".[bench]"
+	touch $@
+
+include docs.mk

@@ -1,0 +1,157 @@
+"""Thirty tanh networks trained by full-batch Adam: our public `fit` beside the other ways to do the same work."""
+
+import itertools
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from functools import partial
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pandas as pd
+import torch
+from harness import best_time, publish
+from joblib import Parallel, delayed
+from sklearn.neural_network import MLPClassifier
+
+import potential_info as pi
+
+NETWORKS = 30
+# Rows, inputs, hidden widths and epochs. The 2022 paper's runs have 70 rows and 2,000 epochs.
+CASES = [
+    (70, 6, (10,) * 4, 2000),
+    (70, 6, (10,) * 10, 2000),
+    (256, 7, (10,) * 5, 2000),
+    (7_500, 8, (10,) * 5, 200),
+    (100_000, 8, (10,) * 5, 40),
+    (70, 30, (64, 64), 1000),
+    (256, 30, (64, 64), 500),
+    (7_500, 30, (64, 64), 60),
+    (256, 30, (128, 128), 200),
+    (20_000, 30, (128, 128), 20),
+]
+
+
+def ours(x, y, hidden, epochs):
+    settings = {"basis": "linear", "validation": 0, "batch_size": None, "steps": 1, "learning_rate": 1e-3}
+    pi.PotentialClassifier(
+        pi.Conventional(),
+        hidden=hidden,
+        activation="tanh",
+        n_networks=NETWORKS,
+        epochs=epochs,
+        verbose=False,
+        **settings,
+    ).fit(x, y)
+
+
+def start(x, hidden):
+    rng = np.random.default_rng(0)
+    shapes = itertools.pairwise((x.shape[1], *hidden, 1))
+    return [rng.normal(0, i**-0.5, (NETWORKS, rows, o)).astype("f") for i, o in shapes for rows in (i, 1)]
+
+
+def batched_torch(x, y, hidden, epochs):
+    parameters = [torch.tensor(p, requires_grad=True) for p in start(x, hidden)]
+    x, y = torch.tensor(x).expand(NETWORKS, -1, -1), torch.tensor(y).float().expand(NETWORKS, -1)
+    adam = torch.optim.Adam(parameters, fused=True)
+    for _ in range(epochs):
+        z = x
+        for i in range(0, len(parameters), 2):
+            z = torch.baddbmm(parameters[i + 1], z.tanh() if i else z, parameters[i])
+        adam.zero_grad()
+        (NETWORKS * torch.nn.functional.binary_cross_entropy_with_logits(z[..., 0], y)).backward()
+        adam.step()
+
+
+@partial(jax.jit, static_argnums=3)
+def jax_stack(stack, x, y, epochs):
+    def loss(parameters):
+        z = x
+        for i in range(0, len(parameters), 2):
+            z = (jnp.tanh(z) if i else z) @ parameters[i] + parameters[i + 1]
+        return jnp.mean(jnp.logaddexp(0, z[:, 0]) - y * z[:, 0])
+
+    def update(state, t):
+        p, m, v = state
+        g = jax.grad(loss)(p)
+        m = jax.tree.map(lambda m, g: 0.9 * m + 0.1 * g, m, g)
+        v = jax.tree.map(lambda v, g: 0.999 * v + 0.001 * g * g, v, g)
+        rate = 1e-3 * jnp.sqrt(1 - 0.999**t) / (1 - 0.9**t)
+        return (jax.tree.map(lambda p, m, v: p - rate * m / (jnp.sqrt(v) + 1e-8), p, m, v), m, v), None
+
+    def one(p):
+        zeros = jax.tree.map(jnp.zeros_like, p)
+        return jax.lax.scan(update, (p, zeros, zeros), jnp.arange(1.0, epochs + 1))[0][0]
+
+    return jax.vmap(one)(stack)
+
+
+def with_jax(x, y, hidden, epochs):
+    jax.block_until_ready(jax_stack(start(x, hidden), x, y.astype("f"), epochs))
+
+
+def one_mlp(x, y, hidden, epochs):
+    warnings.simplefilter("ignore")
+    MLPClassifier(
+        hidden, "tanh", alpha=0, batch_size=len(x), max_iter=epochs, shuffle=False, n_iter_no_change=epochs
+    ).fit(x, y)
+
+
+def scikit_learn(x, y, hidden, epochs):
+    Parallel(-1)(delayed(one_mlp)(x, y, hidden, epochs) for _ in range(NETWORKS))
+
+
+def compile_seconds():
+    script = (
+        "import time, numpy as np, potential_info as pi; model = pi.PotentialRegressor(steps=1); x = np.eye(20)\n"
+        "start = time.perf_counter(); model.fit(x, x[0]); print(time.perf_counter() - start)"
+    )
+    with tempfile.TemporaryDirectory() as cache:
+        run = partial(subprocess.check_output, [sys.executable, "-W", "ignore", "-c", script])
+        return [float(run(env=os.environ | {"NUMBA_CACHE_DIR": cache})) for _ in range(2)]
+
+
+def main():
+    warnings.simplefilter("ignore")
+    square = np.ones((2048, 2048), "f")
+    sgemm = 2 * 2048**3 / best_time(lambda: square @ square, 10)
+    lines = []
+    for rows, inputs, hidden, epochs in CASES:
+        x = np.random.default_rng(0).normal(size=(rows, inputs)).astype("f")
+        y = (x[:, 0] + x[:, 1] * x[:, 2] > 0).astype(int)
+        times = {}
+        for name, fit in {"Ours": ours, "torch": batched_torch, "JAX": with_jax, "scikit-learn": scikit_learn}.items():
+            work = partial(fit, x, y, hidden, epochs)
+            if fit is with_jax:
+                jax_stack.lower(start(x, hidden), x, y.astype("f"), epochs).compile()
+            else:
+                fit(x, y, hidden, 1)  # warm up
+            time.sleep(0.2)  # let the last library's threads fall asleep
+            first = best_time(work, 1)
+            times[name] = min(first, best_time(work, 2) if first < 4 else first) / epochs
+        sizes = (inputs, *hidden, 1)
+        flops = 2 * NETWORKS * rows * (3 * np.dot(sizes[:-1], sizes[1:]) - inputs * hidden[0])
+        lead = min(time for name, time in times.items() if name != "Ours") / times["Ours"]
+        lines.append(
+            {"Rows": f"{rows:,}", "Layers": f"{inputs}, {len(hidden)}×{hidden[0]}, 1", "Epochs": epochs}
+            | {name: f"{time * 1e3:.2f}" for name, time in times.items()}
+            | {"Lead": f"{lead:.1f}×", "Target": {10: "5×", 64: "2×", 128: "1×"}[hidden[0]]}
+            | {"Of sgemm": f"{flops / times['Ours'] / sgemm:.0%}"}
+        )
+        print(lines[-1], flush=True)
+    cold, cached = compile_seconds()
+    publish(
+        "engine",
+        pd.DataFrame(lines),
+        f"NumPy's sgemm ran at {sgemm / 1e9:.0f} GFLOP/s. The first fit on a machine took {cold:.1f} s, compiling "
+        f"included (target: 10 s), and the first in a later process {cached:.1f} s.",
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,67 @@
+"""Time and peak memory on shapes that nothing was tuned to. Each shape runs in a process of its own."""
+
+import resource
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+import numpy as np
+import pandas as pd
+from harness import publish
+
+# Rows, columns, classes, and the levels of one more column.
+SHAPES = [
+    *[(rows, 30, 2, 0) for rows in (100, 1_000, 10_000, 100_000, 1_000_000)],
+    *[(5_000, columns, 2, 0) for columns in (5, 10, 100, 1_000)],
+    (10_000, 30, 20, 0),
+    (50_000, 10, 2, 5_000),
+]
+
+
+def simulated(rows, columns, classes=2, levels=0):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(rows, columns))).add_prefix("x")
+    z = X.x0 - X.x1**2 / 2 + X.x2 * X.x3 / 2 + rng.logistic(size=rows)
+    if levels:
+        X["shop"] = pd.Series(rng.integers(levels, size=rows)).map("shop {}".format)
+    return X, pd.qcut(z, classes, labels=False)
+
+
+def measure(shape):
+    import potential_info as pi
+
+    pi.PotentialClassifier(steps=10).fit(*simulated(500, 5))  # warm up
+    X, y = simulated(*shape)
+    model, seconds = pi.PotentialClassifier(random_state=0, verbose=False), []
+    for work in (lambda: model.fit(X, y).explain(), lambda: model.predict(X), lambda: model.contributions(X)):
+        start = time.perf_counter()
+        work()
+        seconds.append(time.perf_counter() - start)
+    return *seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+
+
+def main():
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        results = dict(zip(SHAPES, np.array(list(pool.map(measure, SHAPES))), strict=True))
+    names = ["Rows", "Columns", "Classes", "Levels", "fit + explain, s", "predict, s", "contributions, s", "Peak, GB"]
+    lines = [[*(f"{n:,}" for n in shape), *(f"{v:.3g}" for v in values)] for shape, values in results.items()]
+    tenfold = {
+        name: np.max(
+            [
+                results[larger] / values
+                for shape, values in results.items()
+                if (larger := (*shape[:axis], 10 * shape[axis], *shape[axis + 1 :])) in results
+            ],
+            axis=0,
+        )
+        for axis, name in enumerate(("rows", "columns"))
+    }
+    lines += [
+        [f"Ten times the {name}, at worst", "", "", "", *(f"{v:.1f}×" for v in worst)]
+        for name, worst in tenfold.items()
+    ]
+    publish("scaling", pd.DataFrame(lines, columns=names))
+
+
+if __name__ == "__main__":
+    main()
