@@ -253,9 +253,14 @@ def _all_shares(
         )
 
 
+def _work_alone() -> None:
+    _pool.acquire(blocking=False)
+    torch.set_num_threads(1)  # torch's pool does not survive a fork either, and would hang
+
+
 _pool = threading.Lock()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=lambda: _pool.acquire(blocking=False))
+    os.register_at_fork(after_in_child=_work_alone)
 
 # %% ../nbs/22_kernel.ipynb #6a1bed91
 def _run(threads: int, *work: Any) -> None:
@@ -303,7 +308,10 @@ class FusedObjective(Objective):
         job, result = (LOSS, stack) if gradient is None else (GRADIENT, gradient.numpy())
         loss, span = np.zeros(len(stack), np.float32), batch.indices(len(rows))[:2]
         lists = rows.index.numpy(), rows.weight.numpy()
-        _run(self._threads, job, self._plan, stack, *self._table, *lists, *span, networks, loss, result)
+        # Ctrl-C is heard only between calls, so no call takes more networks than make a fraction of a second.
+        some = self._threads * (1 + 10**9 // (stack.shape[1] * (span[1] - span[0]) + 1))
+        for part in (networks[first : first + some] for first in range(0, len(networks), some)):
+            _run(self._threads, job, self._plan, stack, *self._table, *lists, *span, part, loss, result)
         return torch.from_numpy(loss)
 
 
