@@ -55,19 +55,19 @@ def correlations(column: Numbers | Levels, values: pd.Series, y: np.ndarray) -> 
 
 # %% ../nbs/44_effects.ipynb #b793b2ee
 def describe(
-    column: Numbers | Levels, span: slice, size: np.ndarray, slopes: np.ndarray, evidence: Evidence
+    column: Numbers | Levels, span: slice, size: np.ndarray, evidence: Evidence
 ) -> tuple[dict[str, Any], np.ndarray]:
     "A column's row of the table, and its curve: contribution, low and high at each of its points."
-    own, basis = slopes[span], column.basis
+    own, basis = evidence.model[span], column.basis
     line, curve = reading(column, size, own), basis @ own
-    low, high = evidence.interval(span, line, line @ own)
+    low, high = evidence.interval(span, line)
     tests = [size, np.outer(line, line)] if column.directed else [size]
     row = {
         "effect": line @ own,
         "low": low if column.directed else max(low, 0.0),
         "high": high,
         "importance": np.sqrt(abs(own @ size @ own)),
-        "detected": min(evidence.p_value(span, test, own) for test in tests) < 0.015,
+        "detected": min(evidence.p_value(span, test) for test in tests) < 0.015,
         "shape": shape_of(column, curve),
     }
-    return row, np.c_[curve, *evidence.interval(span, basis, curve)]
+    return row, np.c_[curve, *evidence.interval(span, basis)]

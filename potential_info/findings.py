@@ -20,7 +20,7 @@ from .encoding import Encoder
 from .ensemble import Ensemble
 from .interactions import pair_strengths
 from .targets import Target, log_odds
-from .uncertainty import Evidence
+from .uncertainty import Evidence, ridge_scores
 
 # %% auto #0
 __all__ = ['Sample', 'sample_size', 'Findings', 'find']
@@ -94,41 +94,51 @@ def _evidence(
     target: Target, encoder: Encoder, sample: Sample, k: int, additive: Additive, output: np.ndarray, held: np.ndarray
 ) -> Evidence:
     "What the curves miss is noise to them too: other rows would have bent them differently."
-    slopes = additive.slopes[:, k]
+    slopes, y = additive.slopes[:, k], sample.y[:, k]
     missed = output - additive.baseline[k] - sample.x @ slopes
     fitted, held = (z if target.classes is None else special.expit(z) for z in (output, held))
     curvature = None if target.classes is None else (fitted * (1 - fitted)).clip(1e-6)
-    y, room = sample.y[:, k], np.where(encoder.ramps, 0.4, 2.0)
     noise = y - held + missed * (1 if curvature is None else curvature)
-    return Evidence.of(sample.x, slopes, room, sample.weight, y - fitted, noise, curvature)
+    return Evidence.of(sample.x, slopes, np.where(encoder.ramps, 0.4, 2.0), sample.weight, y - fitted, noise, curvature)
 
 
+def _line_scores(encoder: Encoder, sample: Sample) -> np.ndarray:
+    "`ridge_scores` for each of the encoder's names; zero for a column without direction."
+    scores = np.zeros((len(encoder.names), sample.y.shape[1]))
+    if lines := [span.start for column, span in zip(encoder.columns, encoder.spans, strict=True) if column.directed]:
+        scores[encoder.column_of[lines]] = ridge_scores(sample.x[:, lines], sample.y, sample.weight)
+    return scores
+
+# %% ../nbs/45_findings.ipynb #b88feb24
 def _tables(
     target: Target, encoder: Encoder, sample: Sample, additive: Additive, collective: np.ndarray,
     output: np.ndarray, held: np.ndarray, collapsed: bool,
 ) -> tuple[tuple[pd.DataFrame, ...], np.ndarray]:  # fmt: skip
     sizes = [np.atleast_2d(np.cov(sample.x[:, span].T, bias=True)) for span in encoder.spans]
     related = [correlations(column, sample.frame[column.name], sample.y) for column in encoder.columns]
-    tables, curves = [], []
-    for k, slopes in enumerate(additive.slopes.T):
+    lines, tables, curves = _line_scores(encoder, sample), [], []
+    for k in range(sample.y.shape[1]):
         evidence = _evidence(target, encoder, sample, k, additive, output[:, k], held[:, k])
         rows: list[dict[str, Any]] = [{**_UNUSED, "collective": 0.0, "correlation": 0.0}] * len(encoder.names)
         points = [np.zeros((0, 3))]
         for column, at, span, size, r in zip(
             encoder.columns, encoder.positions, encoder.spans, sizes, related, strict=True
         ):
-            row, curve = describe(column, span, size, slopes, evidence)
+            row, curve = describe(column, span, size, evidence)
             weights = collective[span, k] * (not collapsed)
             rows[at] = {**row, "collective": reading(column, size, weights) @ weights, "correlation": r[k]}
             points.append(curve)
         table = pd.DataFrame(rows)
+        table["detected"] |= (table["effect"].abs() > table["importance"].max() / 3) & (
+            lines[:, k] * np.sign(table["effect"]) > 3.3
+        )
         table[["effect", "low", "high", "importance"]] *= target.scale
         table["detected"] &= not collapsed
         tables.append(table.assign(relative=relative_weights(table["collective"], table["correlation"])))
         curves.append(target.scale * np.vstack(points))
     return tuple(tables), np.array(curves)
 
-# %% ../nbs/45_findings.ipynb #a9e9307f
+# %% ../nbs/45_findings.ipynb #885cc8d4
 def _interactions(
     ensemble: Ensemble, encoder: Encoder, additive: Additive, x: np.ndarray, n_jobs: int | None
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -68,8 +68,8 @@ def _blank_to_missing(column: pd.Series) -> pd.Series:
 
 def as_numbers(column: pd.Series) -> np.ndarray:
     "A column as float64, with NaN for gaps."
-    if column.dtype.kind == "m":
-        return column.to_numpy() / np.timedelta64(1, "D")
+    if column.dtype.kind == "m" or (column.dtype == object and types.infer_dtype(column) == "timedelta"):
+        return pd.to_timedelta(column).to_numpy() / np.timedelta64(1, "D")
     if column.dtype.kind == "c":
         raise ValueError(f"Complex data not supported, in column {column.name!r}.")
     if column.dtype.kind not in "fiub":
@@ -112,7 +112,16 @@ def tidy_column(column: pd.Series) -> Any:
     holds = types.infer_dtype(column)
     if holds in ("datetime64", "datetime", "date", "period"):
         return as_dates(column)
-    if holds in ("floating", "integer", "mixed-integer-float", "decimal", "complex", "timedelta64", "empty"):
+    if holds in (
+        "floating",
+        "integer",
+        "mixed-integer-float",
+        "decimal",
+        "complex",
+        "timedelta64",
+        "timedelta",
+        "empty",
+    ):
         return as_numbers(column)
     labels = as_labels(column)
     texts = labels.categories[:-1][:: 1 + len(labels.categories) // 1000]

@@ -100,7 +100,9 @@ class Explanation:
             f"The columns that matter most: {found}." if found else "No single column can be told from noise.",
         ]
         heavy = self.table["importance"] > self.table["importance"].max() / 2
-        if found and (unsure := ", ".join(map(str, self.table.index[heavy & ~self.table["detected"]][:5]))):
+        if self.fidelity >= LOW_FIDELITY and (
+            unsure := ", ".join(map(str, self.table.index[heavy & ~self.table["detected"]][:5]))
+        ):
             sentences.append(f"Heavy in the model, but not told apart from noise or from similar columns: {unsure}.")
         if self.fidelity < LOW_FIDELITY:
             strong = self.interactions[self.interactions["strength"] >= self.interactions["strength"].max() / 2]

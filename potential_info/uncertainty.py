@@ -11,7 +11,7 @@ import numpy as np
 from scipy import linalg, special
 
 # %% auto #0
-__all__ = ['Evidence']
+__all__ = ['Evidence', 'ridge_scores']
 
 # %% ../nbs/41_uncertainty.ipynb #5a2675f7
 @dataclass(frozen=True, eq=False)
@@ -20,6 +20,7 @@ class Evidence:
 
     slopes: np.ndarray  # with the shrinkage undone
     covariance: np.ndarray
+    model: np.ndarray  # the model's own slopes
     trusted: np.ndarray  # H⁻¹S: how far each slope still rests on the model instead of the rows
 
     @classmethod
@@ -44,17 +45,20 @@ class Evidence:
         inverse = linalg.inv(_gram(centred, firmness) + np.diag(ridge))
         step = inverse @ (centred.T @ (weight * residual))
         unspent = max(1 - (len(ridge) - inverse.diagonal() @ ridge) / len(inputs), 0.25)
-        return cls(slopes + step, inverse @ _gram(centred, noise / unspent) @ inverse, inverse * ridge)
+        return cls(slopes + step, inverse @ _gram(centred, noise / unspent) @ inverse, slopes, inverse * ridge)
 
-    def interval(self, span: slice, readings: np.ndarray, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        "95% limits for `readings @ slopes[span]`, stretched if need be to hold the model's `own` values."
-        middle, variance = readings @ self.slopes[span], ((readings @ self.covariance[span, span]) * readings).sum(-1)
-        reach = 1.96 * np.sqrt(variance.clip(0))
+    def interval(self, span: slice, readings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """95% limits for `readings @ slopes[span]`, stretched if need be to hold the model's own values.
+
+        What the rows cannot settle, as when classes separate perfectly, may be off by half the model's slope."""
+        middle, own = readings @ self.slopes[span], readings @ self.model[span]
+        variance = ((readings @ self.covariance[span, span]) * readings).sum(-1).clip(0)
+        reach = 1.96 * np.sqrt(variance + (readings @ self.trusted[span]) ** 2 @ (self.model / 4) ** 2)
         return np.minimum(middle - reach, own), np.maximum(middle + reach, own)
 
-    def p_value(self, span: slice, size: np.ndarray, own: np.ndarray) -> float:
-        "How often noise would give a column's slopes b so large a `b @ size @ b`. Its `own` slopes get no credit."
-        b, spread = self.slopes[span] - self.trusted[span, span] @ own, size @ self.covariance[span, span]
+    def p_value(self, span: slice, size: np.ndarray) -> float:
+        "How often noise would give a column's slopes b so large a `b @ size @ b`. The model's get no credit."
+        b, spread = self.slopes[span] - self.trusted[span, span] @ self.model[span], size @ self.covariance[span, span]
         mean, half_variance = spread.trace(), (spread * spread.T).sum()
         if not half_variance > 0:
             return 1.0
@@ -64,3 +68,13 @@ class Evidence:
 def _gram(inputs: np.ndarray, weight: np.ndarray) -> np.ndarray:
     scaled = inputs * np.sqrt(weight)[:, None]
     return scaled.T @ scaled
+
+# %% ../nbs/41_uncertainty.ipynb #f0cd3d2d
+def ridge_scores(inputs: np.ndarray, y: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    "Each input's slope in robust standard errors, shaped `(inputs, outputs)`."
+    weight = weight / weight.sum()
+    centred, y = (inputs - weight @ inputs) / inputs.std(0).clip(1e-6), y - weight @ y
+    influence = centred * weight[:, None] @ linalg.inv(_gram(centred, weight) + 0.03 * np.eye(inputs.shape[1]))
+    slopes, leverage = influence.T @ y, (influence * centred).sum(1, keepdims=True)
+    left_out = (y - centred @ slopes) / (1 - leverage).clip(1e-3)
+    return slopes / np.sqrt((influence**2).T @ left_out**2).clip(1e-300)

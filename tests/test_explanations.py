@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy.special import logit
+from sklearn.datasets import load_breast_cancer, load_wine
 from test_estimators import classifier, regressor, table
 
 import potential_info as pi
@@ -155,3 +156,10 @@ def test_a_noiseless_interaction_does_not_make_every_column_look_real():
 def test_a_fitted_model_shows_its_scores():
     X, z = table()
     assert "logistic regression" in classifier().fit(X, z > 0)._repr_mimebundle_()["text/html"]
+
+
+@pytest.mark.parametrize("load", [load_wine, load_breast_cancer])
+def test_something_is_detected_when_columns_stand_in_for_each_other(load):
+    X, y = load(return_X_y=True, as_frame=True)
+    found = classifier().fit(X.assign(noise=np.random.default_rng(0).normal(size=len(X))), y).explain().table
+    assert found["detected"][:5].any() and not found["detected"]["noise"]
