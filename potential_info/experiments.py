@@ -59,10 +59,8 @@ def _parsed(key: str, text: str) -> Any:
 # %% ../nbs/69_experiments.ipynb #1e7b93e5
 def topic_factors(texts: pd.Series, topics: int) -> pd.DataFrame:
     "How much of each topic each text holds."
-    words, model = (
-        TfidfVectorizer(min_df=2, stop_words="english"),
-        NMF(topics, init="nndsvd", max_iter=1000, random_state=0),
-    )
+    words = TfidfVectorizer(min_df=2, stop_words="english", token_pattern=r"\w{3,}")
+    model = NMF(topics, init="nndsvd", max_iter=1000, random_state=0)
     factors = model.fit_transform(words.fit_transform(texts))
     heaviest = words.get_feature_names_out()[np.argsort(-model.components_)[:, :2]]
     return pd.DataFrame(factors, texts.index, [", ".join(pair) for pair in heaviest])
