@@ -74,7 +74,7 @@ def ridge_scores(inputs: np.ndarray, y: np.ndarray, weight: np.ndarray) -> np.nd
     "Each input's slope in robust standard errors, shaped `(inputs, outputs)`."
     weight = weight / weight.sum()
     centred, y = (inputs - weight @ inputs) / inputs.std(0).clip(1e-6), y - weight @ y
-    influence = centred * weight[:, None] @ linalg.inv(_gram(centred, weight) + 0.03 * np.eye(inputs.shape[1]))
+    influence = centred * weight[:, None] @ linalg.inv(_gram(centred, weight) + 0.15 * np.eye(inputs.shape[1]))
     slopes, leverage = influence.T @ y, (influence * centred).sum(1, keepdims=True)
     left_out = (y - centred @ slopes) / (1 - leverage).clip(1e-3)
     return slopes / np.sqrt((influence**2).T @ left_out**2).clip(1e-300)
