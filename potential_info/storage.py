@@ -234,7 +234,7 @@ def save(model: PotentialModel, path: str | os.PathLike[str]) -> None:
         "activation": architecture.activation,
         "scores": None if findings.scores is None else to_json(findings.scores.to_dict()),
         "collapsed": findings.collapsed,
-        "reading": getattr(model, "reading_", None),
+        "reading": model.reading_,
     }
     chosen = {"networks.frame": model.frames_, "networks.kept": model.kept_}
     seal(path, document, _write_history(model.history_) | chosen | _write_findings(findings))
