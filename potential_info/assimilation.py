@@ -123,7 +123,7 @@ class CostControl(_TwoPhases):
     "Forced reduction with θ1 solved so that the cost rises to `peak` times its start, then falls to `end` times."
 
     peak: float = 10.0
-    end: float = 0.4
+    end: float = 1.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -141,7 +141,7 @@ class CostControl(_TwoPhases):
         if not layer.hidden:
             return 1.0
         preference = self._preference(weights, step)
-        least = selective_potentiality(weights) if step.number <= self._turn(step) else max(weights.shape[-2:])
+        least = selective_potentiality(weights) if step.number <= self._turn(step) else sum(weights.shape[-2:])
         preference = torch.where(
             (selective_potentiality(weights * preference) >= least)[..., None, None], preference, 1.0
         )
