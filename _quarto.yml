@@ -40,7 +40,7 @@ website:
           - { section: Data, contents: [3*.ipynb] }
           - { section: Meaning, contents: [4*.ipynb] }
           - { section: Pictures, contents: [5*.ipynb] }
-          - { section: Front, contents: ["[6-9]*.ipynb"] }
+          - { section: Front, contents: [6*.ipynb] }
       - api.qmd
 
 execute:

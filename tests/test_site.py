@@ -73,7 +73,7 @@ def test_the_sidebar_lists_every_page_once_and_in_order(site, documents):
 
 
 def test_every_equation_is_typeset(site, documents):
-    assert len(documents[site / "10_theory.html"].select("math[display=block]")) >= 5
+    assert len(documents[site / "101_theory.html"].select("math[display=block]")) >= 5
     assert not [span.text for document in documents.values() for span in document.select("span.math")]
 
 
