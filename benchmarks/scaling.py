@@ -30,7 +30,7 @@ def simulated(rows, columns, classes=2, levels=0):
 def measure(shape):
     import potential_info as pi
 
-    pi.PotentialClassifier(steps=10).fit(*simulated(500, 5))  # warm up
+    pi.PotentialClassifier(steps=10, verbose=False).fit(*simulated(500, 5))  # warm up
     X, y = simulated(*shape)
     model, seconds = pi.PotentialClassifier(random_state=0, verbose=False), []
     for work in (lambda: model.fit(X, y).explain(), lambda: model.predict(X), lambda: model.contributions(X)):
