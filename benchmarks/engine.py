@@ -108,7 +108,8 @@ def scikit_learn(x, y, hidden, epochs):
 
 def compile_seconds():
     script = (
-        "import time, numpy as np, potential_info as pi; model = pi.PotentialRegressor(steps=1, verbose=False); x = np.eye(20)\n"
+        "import time, numpy as np, potential_info as pi\n"
+        "model = pi.PotentialRegressor(steps=1, verbose=False); x = np.eye(20)\n"
         "start = time.perf_counter(); model.fit(x, x[0]); print(time.perf_counter() - start)"
     )
     with tempfile.TemporaryDirectory() as cache:

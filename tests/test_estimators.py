@@ -188,7 +188,8 @@ def test_a_rare_class():
     [
         {"hidden": (1,)}, {"hidden": (8,)}, {"hidden": ()}, {"n_networks": 1}, {"n_networks": 11}, {"validation": 0},
         {"validation": 0.5}, {"device": "cpu", "steps": 4}, {"batch_size": None}, {"method": pi.CostControl()},
-        {"method": pi.SupposedMutualInformation(), "optimizer": "scg", "basis": "linear", "activation": "tanh", "steps": 4},
+        {"method": pi.SupposedMutualInformation(), "optimizer": "scg", "basis": "linear", "activation": "tanh",
+         "steps": 4},
         {"method": lambda weights, layer, step: 0.0 if step.number == 2 and layer.index == 0 else 1.0, "steps": 8},
     ],
     ids=lambda settings: "-".join(settings),
