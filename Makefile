@@ -20,6 +20,7 @@ lint: $(VENV)  ## Check the style of all code, and the types of the source
 export: $(VENV)  ## Write potential_info/ from the notebooks
 	$(BIN)/ruff format --quiet nbs
 	$(BIN)/nbdev-export
+	@touch $(VENV)  # nbdev rewrites pyproject.toml unchanged, which is no reason to install again
 
 bench: bench-engine  ## Time the engine beside its peers
 

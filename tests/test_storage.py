@@ -358,7 +358,7 @@ def test_format_1_still_predicts_and_explains(expected, tmp_path):
     assert_allclose(model.predict_proba(rows), expected["probabilities"], atol=1e-5)
     assert_allclose(model.contributions(rows), expected["contributions"], atol=1e-4)
     assert model.explain().table["effect"].to_dict() == expected["effects"]
-    assert model.method == pi.CostControl(peak=2.0)
+    assert model.method == pi.CostControl(peak=2.0, end=0.4)
     model.report(tmp_path / "report.html")
     assert "<script" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
