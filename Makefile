@@ -3,6 +3,11 @@ BIN = .venv/bin
 VENV = .venv/installed
 INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
+# A filled cache of the downloadable tables beside the checkout saves fetching them.
+ifneq ($(wildcard ../shared/data/papers),)
+export POTENTIAL_INFO_DATA ?= $(abspath ../shared/data/papers)
+endif
+
 .PHONY: demo test lint export bench bench-all
 
 demo: $(VENV)  ## Analyse the bundled credit table, and write credit.html
