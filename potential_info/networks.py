@@ -88,7 +88,7 @@ def initial_parameters(
     return parameters
 
 # %% ../nbs/201_networks.ipynb #d55bd12c
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rows:
     "Row numbers and their weights, both shaped `(networks, rows)`."
 

@@ -17,8 +17,8 @@ from numba.core import cgutils, config
 from numba.extending import intrinsic
 
 # %% auto #0
-__all__ = ['LANES', 'Value', 'integer', 'vector', 'where', 'at_most', 'at_least', 'Pointer', 'Variable', 'loop', 'when', 'cases',
-           'blocks', 'generated', 'transposed', 'totals', 'interleaved', 'total', 'tanh', 'exp', 'log1p']
+__all__ = ['LANES', 'Value', 'integer', 'vector', 'where', 'at_most', 'at_least', 'Pointer', 'Variable', 'loop', 'strips', 'when',
+           'cases', 'blocks', 'generated', 'transposed', 'totals', 'total', 'tanh', 'exp', 'log1p']
 
 # %% ../nbs/202_simd.ipynb #147f0b51
 _FEATURES = binding.get_host_cpu_features().flatten() if config.CPU_FEATURES is None else config.CPU_FEATURES  # type: ignore[attr-defined]
@@ -63,6 +63,9 @@ class Value:
 
     def compare(self, relation: str, other: Any) -> Value:
         return _emit("icmp_signed" if self.integral else "fcmp_ordered", relation, self, self.like(other))
+
+    def sqrt(self) -> Value:
+        return _call(f"llvm.sqrt.v{LANES}f32", _VECTOR, self)
 
     def __lt__(self, other: Any) -> Value:
         return self.compare("<", other)
@@ -123,16 +126,22 @@ class Pointer:
     def _to(self, kind: ir.Type) -> Value:
         return _emit("bitcast", self.raw, kind.as_pointer())
 
+    def _masked(self, count: Value) -> tuple[Value, Value, Value]:
+        lanes = Value(ir.Constant(_VECTOR, list(range(LANES))))
+        return self._to(_VECTOR), Value(_INT32(4)), lanes < vector(_emit("sitofp", count, _FLOAT))
+
     def load(self, count: Value | None = None) -> Value:
         "A vector from here. With `count`, only so many floats are read, and the other lanes are zero."
         if count is None:
             return _emit("load", self._to(_VECTOR), align=4)
-        lanes = Value(ir.Constant(_VECTOR, list(range(LANES))))
-        mask = lanes < vector(_emit("sitofp", count, _FLOAT))
-        return _call(f"llvm.masked.load.v{LANES}f32.p0", _VECTOR, self._to(_VECTOR), Value(_INT32(4)), mask, vector(0))
+        return _call(f"llvm.masked.load.v{LANES}f32.p0", _VECTOR, *self._masked(count), vector(0))
 
-    def store(self, value: Value) -> None:
-        _emit("store", value, self._to(value.raw.type), align=4)
+    def store(self, value: Value, count: Value | None = None) -> None:
+        "Write a value here, or the first `count` lanes of a vector."
+        if count is None:
+            _emit("store", value, self._to(value.raw.type), align=4)
+        else:
+            _call(f"llvm.masked.store.v{LANES}f32.p0", ir.VoidType(), value, *self._masked(count))
 
     def add(self, value: Value) -> None:
         "Add a value of any length to what is here."
@@ -156,10 +165,18 @@ class Variable:
         self.set(self.get() + value)
 
 # %% ../nbs/202_simd.ipynb #fb9afa60
-def loop(stop: Any, step: int = 1) -> Iterator[Value]:
-    "A compiled loop from zero to `stop`."
-    with cgutils.for_range_slice(_builder.get(), _INT64(0), integer(stop).raw, _INT64(step)) as (index, _):
+def loop(stop: Any, step: int = 1, start: Any = 0) -> Iterator[Value]:
+    "A compiled loop from `start` to `stop`."
+    with cgutils.for_range_slice(_builder.get(), integer(start).raw, integer(stop).raw, _INT64(step)) as (index, _):
         yield Value(index)
+
+
+def strips(length: Value) -> Iterator[tuple[Value, Value | None]]:
+    "The start of each vector in `length` floats, and the `count` to load and store: `None` but for a short last one."
+    whole = length // LANES * LANES
+    yield from ((start, None) for start in loop(whole, LANES))
+    with when(whole < length):
+        yield whole, length - whole
 
 
 def when(condition: Value) -> Any:
@@ -167,9 +184,9 @@ def when(condition: Value) -> Any:
     return _builder.get().if_then(condition.raw)
 
 
-def cases(value: Value, options: Sequence[Any], first: int = 0) -> Iterator[Any]:
-    "Compile the body for each option; run it for the one whose position, counted from `first`, is `value`."
-    for position, option in enumerate(options, first):
+def cases(value: Value, options: Sequence[Any]) -> Iterator[Any]:
+    "Compile the body for each option; run it for the one whose position is `value`."
+    for position, option in enumerate(options):
         with when(value.compare("==", position)):
             yield option
 
@@ -178,22 +195,20 @@ def blocks(length: Value, largest: int) -> Iterator[tuple[Value, int]]:
     "The start and size of pieces that cover `length`."
     count = (length + (largest - 1)) // largest
     short = length // count
-    longer = length - short * count
-    for block in loop(count):
-        for size in cases(where(block < longer, short + 1, short), range(1, largest + 1), first=1):
-            yield block * short + at_most(block, longer), size
+    middle = (length - short * count) * (short + 1)  # the pieces before it are one longer than those after
+    for size in range(largest, 0, -1):
+        stop = where(short.compare("==", size), length, where(short.compare("==", size - 1), middle, 0))
+        yield from ((start, size) for start in loop(stop, size, where(short < size, integer(0), middle)))
 
 # %% ../nbs/202_simd.ipynb #a90b295b
 def generated(body: Callable[..., None]) -> Any:
-    "Make `body` callable from Numba code. Arrays arrive as `Pointer`s and integers as `Value`s."
+    "Make `body` callable from Numba code. It takes C pointers and 64-bit integers."
 
     def typer(context: Any, *kinds: Any) -> Any:
         def write(context: Any, builder: ir.IRBuilder, signature: Any, packed: Any) -> Any:
             _builder.set(builder)
             arguments = [
-                Pointer(context.make_array(kind)(context, builder, raw).data)
-                if isinstance(kind, types.Array)
-                else Value(context.cast(builder, raw, kind, types.int64))
+                Pointer(raw) if isinstance(kind, types.CPointer) else Value(raw)
                 for kind, raw in zip(kinds, cgutils.unpack_tuple(builder, packed[0]), strict=True)
             ]
             with _denormals_flushed():
@@ -237,23 +252,16 @@ def transposed(square: Sequence[Value]) -> list[Value]:
 def totals(vectors: Sequence[Value]) -> Value:
     "A short vector of the sums of up to four vectors."
 
-    def merged(a: Value, b: Value) -> Value:
-        evens = [4 * (i // 4) + (0, 2, LANES, LANES + 2)[i % 4] for i in range(LANES)]
-        return _shuffle(a, b, evens) + _shuffle(a, b, [i + 1 for i in evens])
+    def merged(a: Value, b: Value, order: Sequence[int]) -> Value:
+        low = [4 * (i // 4) + order[i % 4] for i in range(LANES)]
+        return _shuffle(a, b, low) + _shuffle(a, b, [i + 2 for i in low])
 
+    # Adding neighbouring lanes would be simpler, but becomes x86's slow horizontal addition.
     a, b, c, d = (*vectors, *[vectors[-1]] * (4 - len(vectors)))
-    quads = merged(merged(a, b), merged(c, d))
+    singly, doubly = (0, LANES, 1, LANES + 1), (0, 1, LANES, LANES + 1)
+    quads = merged(merged(a, b, singly), merged(c, d, singly), doubly)
     parts = [_shuffle(quads, quads, range(i, i + len(vectors))) for i in range(0, LANES, 4)]
     return sum(parts[1:], parts[0])
-
-
-def interleaved(function: Callable[[Value], Value], vectors: Sequence[Value]) -> list[Value]:
-    "`function` of 1, 2 or 4 vectors, joined into one so that the processor works on all while each waits for a result."
-    joined = list(vectors)
-    while len(joined) > 1:
-        joined = [_shuffle(a, b, range(2 * a.raw.type.count)) for a, b in zip(joined[::2], joined[1::2], strict=True)]
-    result = function(joined[0])
-    return [_shuffle(result, result, range(i * LANES, (i + 1) * LANES)) for i in range(len(vectors))]
 
 
 def total(lanes: Value) -> Value:
@@ -269,23 +277,29 @@ def _polynomial(x: Value, coefficients: Sequence[float]) -> Value:
 
 
 def _bits(x: Value) -> Value:
-    return _emit("bitcast", x, ir.VectorType(_INT32, x.raw.type.count))
+    return _emit("bitcast", x, ir.VectorType(_INT32, LANES))
+
+
+def _clamped(x: Value, bound: float) -> Value:
+    "Read as signed integers, positive floats are in order and above the negative ones; read as unsigned, the reverse."
+    high, low = _bits(vector(bound)), _bits(vector(-bound))
+    bits = at_most(_bits(x), high)
+    return _emit("bitcast", where(_emit("icmp_unsigned", ">", bits, low), low, bits), _VECTOR)
 
 
 def tanh(x: Value) -> Value:
-    x = at_least(at_most(x, 9.0), -9.0)
-    square = x * x
-    above = _polynomial(square, (1, 0.133839803, 3.49899615e-3, 2.0661264e-5, 1.34198242e-8))
-    return x * above / _polynomial(square, (1, 0.467173018, 2.58902067e-2, 3.2910385e-4, 7.80473025e-7))
+    x = _clamped(x, 7.1131)
+    above, below = (6812.05191, 774.058366, 11.9036449), (7005.49734, 3197.45327, 147.811498, 1)
+    return x * (0.0276122272 + _polynomial(x * x, above) / _polynomial(x * x, below))
 
 
 def exp(x: Value) -> Value:
-    "For x ≤ 0: split off a power of two, and sum a Taylor series for the rest."
+    "For x ≤ 0: split off a power of two, and take a fitted polynomial of the rest."
     x = at_least(x, -87.0)
     rounded = x * 1.44269504 + (1.5 * 2**23 + 127)  # the sum's low bits are the power's biased exponent
     power = rounded - (1.5 * 2**23 + 127)
-    scale = _emit("bitcast", _bits(rounded) * 2**23, x.raw.type)
-    return scale * _polynomial(x - power * 0.693147181, (1, 1, 1 / 2, 1 / 6, 1 / 24, 1 / 120, 1 / 720))
+    scale = _emit("bitcast", _bits(rounded) * 2**23, _VECTOR)
+    return scale * _polynomial(x - power * 0.693147181, (1, 1, 0.499992318, 0.166671145, 0.0418901142, 0.00831252515))
 
 
 def log1p(x: Value) -> Value:

@@ -175,8 +175,7 @@ def test_updates_never_read_a_value_back_from_the_device(optimizer):
     def reads(epochs):
         with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
             train(architecture, stack, x, y, rows, Schedule(CostControl(), optimizer, 2, epochs), device="cpu")
-        waits = [event for event in profile.events() if event.name in ("aten::item", "aten::nonzero")]
-        return sum(getattr(event.cpu_parent, "name", "") != "aten::_fused_adam_" for event in waits)
+        return sum(event.name in ("aten::item", "aten::nonzero") for event in profile.events())
 
     assert reads(12) == reads(2) > 0
 
@@ -230,5 +229,6 @@ def test_training_leaves_torch_as_it_found_it():
 def test_long_runs_show_progress(monkeypatch, capsys):
     clock = itertools.count()
     monkeypatch.setattr("tqdm.std.time", lambda: next(clock))
+    monkeypatch.setattr("potential_info.training.EFFORT", 0)  # as on a large table, each update is a run
     train(*problem((4, 6, 1), 30), Schedule(epochs=19), verbose=True)
     assert "Training:  50%" in capsys.readouterr().err
