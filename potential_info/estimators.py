@@ -31,7 +31,7 @@ from .records import Records, deal
 from .scorecard import Scorecard
 from .scoring import fold_ensembles
 from .targets import Target, probabilities, read_target
-from .training import checked_device, train
+from .training import checked_device, lone_blas, train
 
 # %% auto #0
 __all__ = ['FEWEST_ROWS', 'MOST_WEIGHTS', 'PotentialModel', 'PotentialClassifier', 'PotentialRegressor']
@@ -120,6 +120,7 @@ class _Settings(BaseEstimator):
 
 # %% ../nbs/601_estimators.ipynb #16a2952b
 class _Fitting(_Settings):
+    @lone_blas()
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         "Learn from a DataFrame or an array. `sample_weight` says how much each row matters, not how often it was seen."
         self._check_settings()

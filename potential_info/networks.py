@@ -110,7 +110,8 @@ class Rows:
 
     def take(self, positions: Tensor) -> Rows:
         "The same positions of every network's list."
-        return Rows(self.index.index_select(1, positions), self.weight.index_select(1, positions))
+        positions = positions.expand(len(self.index), -1)
+        return Rows(self.index.gather(1, positions), self.weight.gather(1, positions))
 
     def to(self, device: torch.device) -> Rows:
         return Rows(self.index.to(device), self.weight.to(device))

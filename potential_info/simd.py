@@ -143,6 +143,11 @@ class Pointer:
         else:
             _call(f"llvm.masked.store.v{LANES}f32.p0", ir.VoidType(), value, *self._masked(count))
 
+    def prefetch(self) -> None:
+        "Start to bring this place into the cache, without waiting for it."
+        read, keep, data = (Value(_INT32(flag)) for flag in (0, 3, 1))
+        _call("llvm.prefetch.p0", ir.VoidType(), Value(self.raw), read, keep, data)
+
     def add(self, value: Value) -> None:
         "Add a value of any length to what is here."
         self.store(_emit("load", self._to(value.raw.type), align=4) + value)

@@ -27,13 +27,21 @@ LINE = TILE + 16
 
 def _gather(lines: Pointer, table: Pointer, columns: Value, index: Pointer, count: Value, rows: Value) -> None:
     "Copy the table's rows `index[:count]` into lines, repeating the last one up to `rows`."
+
+    def row(r: Value) -> Pointer:
+        return table + index[simd.at_most(r, count - 1)] * columns
+
     with when(columns < 2):
         for r in loop(rows):
-            (lines + r).store(table[index[simd.at_most(r, count - 1)]])
+            (lines + r).store(row(r)[0])
     with when(columns > 1):
         for r in loop(rows, LANES):
-            sources = [table + index[simd.at_most(r + lane, count - 1)] * columns for lane in range(LANES)]
+            sources, coming = ([row(r + ahead + lane) for lane in range(LANES)] for ahead in (0, 16))
             for c in loop(columns, LANES):
+                for (
+                    source
+                ) in coming:  # shuffled rows of a large table are far away, and the processor cannot guess them
+                    (source + c).prefetch()
                 square = [(source + c).load(columns - c) for source in sources]
                 for lane, column in enumerate(simd.transposed(square)):
                     (lines + (c + lane) * LINE + r).store(column)

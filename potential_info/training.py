@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import itertools
 import math
 from collections import deque
@@ -15,6 +16,7 @@ from typing import Any, cast
 
 import numpy as np
 import torch
+from threadpoolctl import ThreadpoolController
 from torch import Tensor
 from tqdm import tqdm
 
@@ -25,7 +27,7 @@ from .networks import Architecture, Objective, Rows
 from .optimizers import Adam, Optimizer, ScaledConjugateGradient
 
 # %% auto #0
-__all__ = ['Schedule', 'checked_device', 'train']
+__all__ = ['Schedule', 'checked_device', 'lone_blas', 'train']
 
 # %% ../nbs/207_training.ipynb #2e2e9c99
 @dataclass(frozen=True)
@@ -73,6 +75,19 @@ def _lone_torch() -> Iterator[None]:
         torch.set_flush_denormal(flushing)
         if threads > 1:
             torch.set_num_threads(threads)
+
+# %% ../nbs/207_training.ipynb #fcf8f8e5
+@functools.cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextlib.contextmanager
+def lone_blas() -> Iterator[None]:
+    "Run NumPy's and SciPy's algebra on one thread. Of fits that overlap, only the first has anything to put back."
+    busy = any(pool["num_threads"] > 1 for pool in _blas().info())
+    with _blas().limit(limits=1) if busy else contextlib.nullcontext():
+        yield
 
 # %% ../nbs/207_training.ipynb #734de99d
 def _batches(rows: Rows, count: int, rng: np.random.Generator) -> Iterator[tuple[Rows, slice]]:
