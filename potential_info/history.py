@@ -38,7 +38,8 @@ class History:
     assimilated: np.ndarray  # (frames, networks, parameters) at the step's start, just after the rule has acted
     parameters: np.ndarray  # (frames, networks, parameters) at the step's end
     epochs: np.ndarray  # (frames, networks) trained in the step
-    train_loss: np.ndarray  # (frames, networks); with small batches, the mean over the step's last epoch
+    # With small batches, the mean over the step's last epoch. Before the first step, on up to 2,048 evenly spaced rows.
+    train_loss: np.ndarray  # (frames, networks)
     validation_loss: np.ndarray | None  # (frames, networks), if there were validation rows
     constant_loss: np.ndarray  # (networks,) training loss of the best constant
 

@@ -147,8 +147,11 @@ class Objective:
         "The loss of the best prediction that ignores the inputs: what a network must beat."
         losses = []
         for index, weight in zip(rows.index, rows.weight, strict=True):
-            y, share = self.y[index], weight / weight.sum()
+            y, share = self.y.index_select(0, index), weight / weight.sum()
             mean = share @ y
-            links = {"logistic": mean.logit(1e-7), "softmax": mean.clamp_min(1e-7).log(), "squared": mean}
-            losses.append(share @ self.architecture.row_losses(links[self.architecture.output].expand_as(y), y))
+            if self.architecture.output == "squared":
+                losses.append(share @ self.architecture.row_losses(mean, y))
+            else:  # cross-entropy is linear in the targets, so their mean stands for every row
+                logits = mean.logit(1e-7) if self.architecture.output == "logistic" else mean.clamp_min(1e-7).log()
+                losses.append(self.architecture.row_losses(logits, mean))
         return torch.stack(losses)

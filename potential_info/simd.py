@@ -18,7 +18,7 @@ from numba.extending import intrinsic
 
 # %% auto #0
 __all__ = ['LANES', 'Value', 'integer', 'vector', 'where', 'at_most', 'at_least', 'Pointer', 'Variable', 'loop', 'strips', 'when',
-           'cases', 'blocks', 'generated', 'transposed', 'totals', 'total', 'tanh', 'exp', 'log1p']
+           'cases', 'blocks', 'generated', 'transposed', 'totals', 'total', 'tanh', 'exp', 'log_ratio', 'log1p']
 
 # %% ../nbs/202_simd.ipynb #147f0b51
 _FEATURES = binding.get_host_cpu_features().flatten() if config.CPU_FEATURES is None else config.CPU_FEATURES  # type: ignore[attr-defined]
@@ -307,10 +307,13 @@ def exp(x: Value) -> Value:
     return scale * _polynomial(x - power * 0.693147181, (1, 1, 0.499992318, 0.166671145, 0.0418901142, 0.00831252515))
 
 
+def log_ratio(s: Value) -> Value:
+    "The logarithm of (1 + s) / (1 - s), for s from 0 to 1/3."
+    return s * _polynomial(s * s, (2, 0.66673484, 0.396359457, 0.339837471))
+
+
 def log1p(x: Value) -> Value:
-    "For x ≥ 0: split off a power of two, and sum the series of 2 artanh for the rest."
+    "For x ≥ 0: split off a power of two, and write the rest as such a ratio."
     exponent = _bits(x + 1) // 2**23
     scale = _emit("bitcast", exponent * 2**23, _VECTOR)
-    s = (x - (scale - 1)) / (x + (scale + 1))
-    series = _polynomial(s * s, [2 / n for n in range(1, 15, 2)])
-    return s * series + _emit("sitofp", exponent - 127, _VECTOR) * 0.693147181
+    return log_ratio((x - (scale - 1)) / (x + (scale + 1))) + _emit("sitofp", exponent - 127, _VECTOR) * 0.693147181

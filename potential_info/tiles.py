@@ -67,14 +67,17 @@ def _product(
 
 # %% ../nbs/204_tiles.ipynb #04d9021f
 def _outer(gradient: Pointer, deltas: Pointer, inputs: Pointer, outs: Value, ins: Value, rows: Value) -> None:
-    for left, width in blocks(ins, 4):
-        for top, height in blocks(outs, 3):
-            sums = [[Variable(vector(0)) for _ in range(width)] for _ in range(height)]
-            for r in loop(rows, LANES):
-                for i, j in itertools.product(range(width), range(height)):
-                    sums[j][i].add((deltas + (top + j) * LINE + r).load() * (inputs + (left + i) * LINE + r).load())
-            for j in range(height):
-                (gradient + (top + j) * ins + left).add(simd.totals([total.get() for total in sums[j]]))
+    for left, width in blocks(ins + 1, 6):
+        for biases in cases((left + width) // (ins + 1), (0, 1)):
+            for top, height in blocks(outs, 2):
+                sums = [[Variable(vector(0)) for _ in range(width)] for _ in range(height)]
+                for r in loop(rows, LANES):
+                    for i, j in itertools.product(range(width), range(height)):
+                        a = (inputs + (left + i) * LINE + r).load() if i < width - biases else 1
+                        sums[j][i].add((deltas + (top + j) * LINE + r).load() * a)
+                for j, i in itertools.product(range(height), range(0, width, 4)):
+                    totals = simd.totals([total.get() for total in sums[j][i : i + 4]])
+                    (gradient + (top + j) * (ins + 1) + left + i).add(totals)
 
 # %% ../nbs/204_tiles.ipynb #3ba02c2a
 # None of these ends in a choice between z and something else: stored over z, that would become a slow masked store.
@@ -91,7 +94,7 @@ _TIMES_SLOPE = {
 
 
 def _forward(w: Pointer, below: Pointer, ins: Value, outs: Value, rows: Value, activation: Value) -> None:
-    above, stride = below + (ins + 1) * LINE, ins + 1
+    above, stride = below + ins * LINE, ins + 1
 
     def finish(sums: list[tuple[Value, Value]]) -> None:
         for offset, z in sums:
@@ -112,7 +115,7 @@ def _backward(w: Pointer, below: Pointer, ins: Value, outs: Value, rows: Value, 
             for offset, d in sums:
                 (below + offset).store(_TIMES_SLOPE[name](d, (below + offset).load()))
 
-    _product(below + (ins + 1) * LINE, (ins, outs), rows, lambda i, k: w[k * (ins + 1) + i], lambda i: 0, finish)
+    _product(below + ins * LINE, (ins, outs), rows, lambda i, k: w[k * (ins + 1) + i], lambda i: 0, finish)
 
 # %% ../nbs/204_tiles.ipynb #4d53b50e
 def _logistic(outputs: Pointer, targets: Pointer, units: Value, weight: Value, loss: Variable) -> None:
@@ -120,7 +123,7 @@ def _logistic(outputs: Pointer, targets: Pointer, units: Value, weight: Value, l
         z, y = (outputs + j).load(), (targets + j).load()
         odds = simd.exp(where(z > 0, 0 - z, z))
         unlikely, miss = odds / (1 + odds), where(z > 0, 1 - y, 0 - y)
-        loss.add(weight * (z * miss + simd.log1p(odds)))
+        loss.add(weight * (z * miss + simd.log_ratio(odds / (2 + odds))))
         (outputs + j).store(weight * (miss + where(z > 0, 0 - unlikely, unlikely)))
 
 
@@ -151,7 +154,7 @@ _LOSSES = {"logistic": _logistic, "softmax": _softmax, "squared": _squared}
 @functools.lru_cache
 def plan_of(architecture: Architecture) -> np.ndarray:
     sizes = np.array(architecture.sizes)
-    layers = np.c_[sizes, np.cumsum([0, *sizes[:-1] + 1]) * LINE, np.cumsum([0, *architecture.counts])]
+    layers = np.c_[sizes, np.cumsum([0, *sizes[:-1]]) * LINE, np.cumsum([0, *architecture.counts])]
     kinds = [list(ACTIVATIONS).index(architecture.activation), OUTPUTS.index(architecture.output)]
     return np.vstack([[len(sizes) - 1, *kinds], layers]).astype(np.int64)
 
@@ -164,8 +167,6 @@ def _layer(plan: Pointer, scratch: Pointer, number: Value) -> tuple[Value, Point
 def _up(plan: Pointer, scratch: Pointer, parameters: Pointer, rows: Value) -> None:
     for number in loop(plan[0]):
         (ins, below, at), outs = _layer(plan, scratch, number), _layer(plan, scratch, number + 1)[0]
-        for r in loop(rows, LANES):
-            (below + ins * LINE + r).store(vector(1))
         _forward(parameters + at, below, ins, outs, rows, where(number < plan[0] - 1, plan[1], -1))
 
 
@@ -173,7 +174,7 @@ def _down(plan: Pointer, scratch: Pointer, parameters: Pointer, gradient: Pointe
     for back in loop(plan[0]):
         number = plan[0] - 1 - back
         (ins, below, at), (outs, above, _) = _layer(plan, scratch, number), _layer(plan, scratch, number + 1)
-        _outer(gradient + at, above, below, outs, ins + 1, rows)
+        _outer(gradient + at, above, below, outs, ins, rows)
         with when(number > 0):
             _backward(parameters + at, below, ins, outs, rows, plan[1])
 

@@ -182,7 +182,8 @@ def _frames(learner: _Learner, validation: Rows | None, progress: Any) -> Iterat
     objective, parameters, schedule = learner.objective, learner.parameters, learner.schedule
     weights, initial = objective.architecture.weights, parameters.clone()
     recorded = set(recorded_steps(schedule.steps, parameters.nbytes))
-    loss = objective(parameters, learner.rows, slice(0, None if learner.per_epoch == 1 else 2048))
+    some = torch.arange(0, len(learner.rows), math.ceil(len(learner.rows) / 2048), device=parameters.device)
+    loss = objective(parameters, learner.rows.take(some))
     epochs, assimilated = torch.zeros_like(loss), initial
     checks: list[Tensor] = []
     for number in range(schedule.steps + 1):
