@@ -22,7 +22,7 @@ from torch import Tensor
 
 from . import optimizers, simd, tiles
 from .networks import Architecture, Objective, Rows
-from .tiles import GRADIENT, LINE, LOSS, OUTPUTS_ONLY, UPDATE, plan_of
+from .tiles import GRADIENT, LOSS, OUTPUTS_ONLY, ROOM, UPDATE, plan_of
 
 # %% auto #0
 __all__ = ['EFFORT', 'FusedObjective', 'outputs']
@@ -63,8 +63,8 @@ def _link() -> Any:
 @_kept(numba.njit, nogil=True)
 def _share(thread: int, threads: int, work: Any) -> None:
     networks, job, plan, parameters, x, y, index, weight, spans, losses, result, state, strides = work
-    memory = np.empty(plan[-1, 1] + (2 * plan[-1, 0] + simd.LANES + 1) * LINE, np.float32)
-    scratch = memory[(64 - memory.ctypes.data % 64) // 4 :]
+    memory = np.empty(plan[ROOM] + 16, np.float32)
+    scratch = memory[(64 - memory.ctypes.data % 64) // 4 :]  # at the start of a cache line
     for n in networks[thread * len(networks) // threads : (thread + 1) * len(networks) // threads]:
         own, mine = n % len(index), result[n]
         if job == GRADIENT:
@@ -143,7 +143,7 @@ class FusedObjective(Objective):
         gradient: Tensor | None = None,
         live: Tensor | None = None,
     ) -> Tensor:
-        stack = _floats(parameters, self._plan[-1, 2])
+        stack = _floats(parameters, self._plan[-1])
         job, result = (LOSS, stack) if gradient is None else (GRADIENT, gradient.numpy())
         return self._do(job, stack, rows, [batch], live, result, stack, _NO_STRIDES)[0]
 
@@ -159,7 +159,7 @@ class FusedObjective(Objective):
         """One update by Adam for each batch and stride, in place. Returns the losses, shaped `(batches, networks)`.
 
         `state` is shaped `(networks, 3, parameters)`: Adam's two means, and the coefficients of weight decay."""
-        stack, means = _floats(parameters, self._plan[-1, 2]), _floats(state.flatten(1), 3 * self._plan[-1, 2])
+        stack, means = _floats(parameters, self._plan[-1]), _floats(state.flatten(1), 3 * self._plan[-1])
         return self._do(UPDATE, stack, rows, batches, live, np.zeros_like(stack), means, strides.astype(np.float32))
 
     def _do(
@@ -178,7 +178,7 @@ class FusedObjective(Objective):
 def outputs(architecture: Architecture, parameters: Tensor, x: np.ndarray, n_jobs: int | None = None) -> np.ndarray:
     "Every network's logits or predictions for every row of `x`, shaped `(networks, rows, outputs)`."
     plan, count = plan_of(architecture), len(parameters)
-    stack, x = _floats(parameters, plan[-1, 2]), _floats(torch.from_numpy(x), architecture.sizes[0])
+    stack, x = _floats(parameters, plan[-1]), _floats(torch.from_numpy(x), architecture.sizes[0])
     every = np.arange(len(x), dtype=np.int32)[None], np.ones((1, len(x)), np.float32), np.array([[0, len(x)]], np.int64)
     result = np.empty((count, len(x) * architecture.sizes[-1]), np.float32)
     work = OUTPUTS_ONLY, plan, stack, x, x, *every, result, result, stack, _NO_STRIDES

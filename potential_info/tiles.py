@@ -18,7 +18,8 @@ from .optimizers import Adam
 from .simd import LANES, Pointer, Value, Variable, blocks, cases, loop, vector, when, where
 
 # %% auto #0
-__all__ = ['TILE', 'LINE', 'OUTPUTS_ONLY', 'LOSS', 'GRADIENT', 'UPDATE', 'plan_of', 'run']
+__all__ = ['TILE', 'LINE', 'Sums', 'FEW', 'ROOM', 'DEPTH', 'ACTIVATION', 'OUTPUT', 'LAYERS', 'OUTPUTS_ONLY', 'LOSS', 'GRADIENT',
+           'UPDATE', 'plan_of', 'run']
 
 # %% ../nbs/204_tiles.ipynb #d06bcc44
 TILE = 512
@@ -47,15 +48,18 @@ def _gather(lines: Pointer, table: Pointer, columns: Value, index: Pointer, coun
                     (lines + (c + lane) * LINE + r).store(column)
 
 # %% ../nbs/204_tiles.ipynb #4ebc34df
+Sums = list[tuple[Value, Value, Value]]  # a unit, the first row of a vector, and their sum
+
+
 def _product(
     source: Pointer,
     shape: tuple[Value, Value],
     rows: Value,
     weight: Callable[[Value, Value], Value],
     start: Callable[[Value], Any],
-    finish: Callable[[list[tuple[Value, Value]]], None],
+    finish: Callable[[Sums], None],
 ) -> None:
-    "For each unit j and vector of rows, `start(j) + Σ weight(j, k) · source[k]`. `finish` gets offsets and sums."
+    "For each unit j and vector of rows, `start(j) + Σ weight(j, k) · source[k]`. `finish` gets a block of them."
     for left, width in blocks(rows // LANES, 3):
         for top, height in blocks(shape[0], 4):
             cells = [(top + j, (left + r) * LANES) for j in range(height) for r in range(width)]
@@ -63,10 +67,12 @@ def _product(
             for k in loop(shape[1]):
                 for j, r, total in sums:
                     total.add(vector(weight(j, k)) * (source + k * LINE + r).load())
-            finish([(j * LINE + r, total.get()) for j, r, total in sums])
+            finish([(j, r, total.get()) for j, r, total in sums])
 
 # %% ../nbs/204_tiles.ipynb #04d9021f
-def _outer(gradient: Pointer, deltas: Pointer, inputs: Pointer, outs: Value, ins: Value, rows: Value) -> None:
+def _outer(
+    gradient: Pointer, stride: Value, deltas: Pointer, inputs: Pointer, outs: Value, ins: Value, rows: Value
+) -> None:
     for left, width in blocks(ins + 1, 6):
         for biases in cases((left + width) // (ins + 1), (0, 1)):
             for top, height in blocks(outs, 2):
@@ -77,7 +83,28 @@ def _outer(gradient: Pointer, deltas: Pointer, inputs: Pointer, outs: Value, ins
                         sums[j][i].add((deltas + (top + j) * LINE + r).load() * a)
                 for j, i in itertools.product(range(height), range(0, width, 4)):
                     totals = simd.totals([total.get() for total in sums[j][i : i + 4]])
-                    (gradient + (top + j) * (ins + 1) + left + i).add(totals)
+                    (gradient + (top + j) * stride + left + i).add(totals)
+
+# %% ../nbs/204_tiles.ipynb #004e46f8
+FEW = 4
+
+
+def _gradient(gradient: Pointer, inputs: Pointer, spare: Pointer, outs: Value, ins: Value, rows: Value) -> None:
+    deltas, stride = inputs + ins * LINE, ins + 1
+    turned = where(rows < FEW * outs, simd.at_most(ins, TILE) // LANES * LANES, 0)
+
+    def finish(sums: Sums) -> None:
+        for j, i, total in sums:
+            (gradient + j * stride + i).add(total)
+
+    with when(turned > 0):
+        for i in loop(turned, LANES):
+            for r in loop(rows, LANES):
+                square = [(inputs + (i + lane) * LINE + r).load() for lane in range(LANES)]
+                for lane, row in enumerate(simd.transposed(square)):
+                    (spare + (r + lane) * LINE + i).store(row)
+        _product(spare, (outs, rows), turned, lambda j, r: deltas[j * LINE + r], lambda j: 0, finish)
+    _outer(gradient + turned, stride, deltas, inputs + turned * LINE, outs, ins - turned, rows)
 
 # %% ../nbs/204_tiles.ipynb #3ba02c2a
 # None of these ends in a choice between z and something else: stored over z, that would become a slow masked store.
@@ -96,9 +123,9 @@ _TIMES_SLOPE = {
 def _forward(w: Pointer, below: Pointer, ins: Value, outs: Value, rows: Value, activation: Value) -> None:
     above, stride = below + ins * LINE, ins + 1
 
-    def finish(sums: list[tuple[Value, Value]]) -> None:
-        for offset, z in sums:
-            (above + offset).store(z)
+    def finish(sums: Sums) -> None:
+        for j, r, z in sums:
+            (above + j * LINE + r).store(z)
 
     _product(below, (outs, ins), rows, lambda j, k: w[j * stride + k], lambda j: w[j * stride + ins], finish)
     for name in cases(activation, list(ACTIVATIONS)):
@@ -110,10 +137,11 @@ def _forward(w: Pointer, below: Pointer, ins: Value, outs: Value, rows: Value, a
 
 
 def _backward(w: Pointer, below: Pointer, ins: Value, outs: Value, rows: Value, activation: Value) -> None:
-    def finish(sums: list[tuple[Value, Value]]) -> None:
+    def finish(sums: Sums) -> None:
         for name in cases(activation, list(ACTIVATIONS)):
-            for offset, d in sums:
-                (below + offset).store(_TIMES_SLOPE[name](d, (below + offset).load()))
+            for i, r, d in sums:
+                place = below + i * LINE + r
+                place.store(_TIMES_SLOPE[name](d, place.load()))
 
     _product(below + ins * LINE, (ins, outs), rows, lambda i, k: w[k * (ins + 1) + i], lambda i: 0, finish)
 
@@ -155,28 +183,32 @@ _LOSSES = {"logistic": _logistic, "softmax": _softmax, "squared": _squared}
 def plan_of(architecture: Architecture) -> np.ndarray:
     sizes = np.array(architecture.sizes)
     layers = np.c_[sizes, np.cumsum([0, *sizes[:-1]]) * LINE, np.cumsum([0, *architecture.counts])]
-    kinds = [list(ACTIVATIONS).index(architecture.activation), OUTPUTS.index(architecture.output)]
-    return np.vstack([[len(sizes) - 1, *kinds], layers]).astype(np.int64)
+    lines = sizes.sum() + max(sizes[-1] + LANES, min(TILE, FEW * sizes[1:].max()))
+    kinds = list(ACTIVATIONS).index(architecture.activation), OUTPUTS.index(architecture.output)
+    return np.r_[lines * LINE, len(sizes) - 1, kinds, layers.ravel()].astype(np.int64)
+
+
+ROOM, DEPTH, ACTIVATION, OUTPUT, LAYERS = range(5)
 
 
 def _layer(plan: Pointer, scratch: Pointer, number: Value) -> tuple[Value, Pointer, Value]:
-    entry = plan + 3 * (number + 1)
+    entry = plan + LAYERS + 3 * number
     return entry[0], scratch + entry[1], entry[2]
 
 # %% ../nbs/204_tiles.ipynb #1fa8b317
 def _up(plan: Pointer, scratch: Pointer, parameters: Pointer, rows: Value) -> None:
-    for number in loop(plan[0]):
+    for number in loop(plan[DEPTH]):
         (ins, below, at), outs = _layer(plan, scratch, number), _layer(plan, scratch, number + 1)[0]
-        _forward(parameters + at, below, ins, outs, rows, where(number < plan[0] - 1, plan[1], -1))
+        _forward(parameters + at, below, ins, outs, rows, where(number < plan[DEPTH] - 1, plan[ACTIVATION], -1))
 
 
-def _down(plan: Pointer, scratch: Pointer, parameters: Pointer, gradient: Pointer, rows: Value) -> None:
-    for back in loop(plan[0]):
-        number = plan[0] - 1 - back
-        (ins, below, at), (outs, above, _) = _layer(plan, scratch, number), _layer(plan, scratch, number + 1)
-        _outer(gradient + at, above, below, outs, ins, rows)
+def _down(plan: Pointer, scratch: Pointer, parameters: Pointer, gradient: Pointer, spare: Pointer, rows: Value) -> None:
+    for back in loop(plan[DEPTH]):
+        number = plan[DEPTH] - 1 - back
+        (ins, below, at), outs = _layer(plan, scratch, number), _layer(plan, scratch, number + 1)[0]
+        _gradient(gradient + at, below, spare, outs, ins, rows)
         with when(number > 0):
-            _backward(parameters + at, below, ins, outs, rows, plan[1])
+            _backward(parameters + at, below, ins, outs, rows, plan[ACTIVATION])
 
 # %% ../nbs/204_tiles.ipynb #2034b193
 OUTPUTS_ONLY, LOSS, GRADIENT, UPDATE = range(4)
@@ -187,7 +219,7 @@ def _batch(
     index: Pointer, weight: Pointer, length: Value, loss: Pointer, result: Pointer,
 ) -> None:  # fmt: skip
     "Add to `loss`, and add the gradient or write the outputs to `result`."
-    units, outputs, _ = _layer(plan, scratch, plan[0])
+    units, outputs, _ = _layer(plan, scratch, plan[DEPTH])
     targets, mass = outputs + units * LINE, Variable(vector(1e-30))
     for r, some in simd.strips(length):
         mass.add((weight + r).load(some))
@@ -195,7 +227,7 @@ def _batch(
     for first in loop(length, TILE):
         count = simd.at_most(length - first, TILE)
         rows = (count + (LANES - 1)) // LANES * LANES
-        _gather(scratch, x, plan[3], index + first, count, rows)
+        _gather(scratch, x, plan[LAYERS], index + first, count, rows)
         _up(plan, scratch, parameters, rows)
         with when(job < LOSS):
             for j in loop(units):
@@ -204,13 +236,13 @@ def _batch(
         with when(job > OUTPUTS_ONLY):
             _gather(targets, y, units, index + first, count, rows)
             tile_loss = Variable(vector(0))
-            for name in cases(plan[2], OUTPUTS):
+            for name in cases(plan[OUTPUT], OUTPUTS):
                 for r in loop(rows, LANES):
                     shares = (weight + first + r).load(count - r) * share
                     _LOSSES[name](outputs + r, targets + r, units, shares, tile_loss)
             loss.add(simd.total(tile_loss.get()))
         with when(job > LOSS):
-            _down(plan, scratch, parameters, result, rows)
+            _down(plan, scratch, parameters, result, targets, rows)
 
 # %% ../nbs/204_tiles.ipynb #aeacbcfe
 def _update(parameters: Pointer, gradient: Pointer, state: Pointer, length: Value, stride: Value) -> None:
@@ -233,4 +265,4 @@ def run(
         start, stop = spans[2 * b], spans[2 * b + 1]
         _batch(job, plan, scratch, parameters, x, y, index + start, weight + start, stop - start, losses + b, result)
         with when(job > GRADIENT):
-            _update(parameters, result, state, _layer(plan, scratch, plan[0])[2], vector(strides[b]))
+            _update(parameters, result, state, _layer(plan, scratch, plan[DEPTH])[2], vector(strides[b]))

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from sklearn.base import clone
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import potential_info as pi
 
@@ -34,6 +35,22 @@ def test_fits_in_several_threads(usual):
 
     with ThreadPoolExecutor(len(MODELS)) as pool:
         assert_array_equal(list(pool.map(fit, MODELS)), usual)
+
+
+def test_a_fit_holds_numpy_to_one_thread_and_lets_it_go():
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    def watch(weights, layer, step):
+        seen.update(threads())
+        return 1.0
+
+    seen = set()
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor(3) as pool:
+        pi.PotentialClassifier(watch, steps=2).fit(X, y)
+        assert seen == {1}
+        list(pool.map(lambda model: clone(model).fit(X, y), MODELS))
+        assert threads() == {2}
 
 
 def test_threads_share_a_model_and_a_file(usual, tmp_path):

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -50,7 +51,13 @@ def assert_matches_autograd(architecture, stack, x, y, rows, batch=slice(None)):
 @pytest.mark.parametrize("scale", [1, 8], ids=["ordinary", "saturated"])
 @pytest.mark.parametrize(("activation", "output"), list(itertools.product(ACTIVATIONS, OUTPUTS)))
 def test_kernel_matches_autograd(activation, output, scale):
-    for sizes, rows in [((1, 1), 9), ((7, 13, 5), 257), ((33, 10, 1, 9, 2), 515), ((17, 67, 31, 19), 77)]:
+    for sizes, rows in [
+        ((1, 1), 9),
+        ((7, 13, 5), 257),
+        ((33, 10, 1, 9, 2), 515),
+        ((17, 67, 31, 19), 77),
+        ((531, 140, 3), 530),
+    ]:
         sizes = (*sizes[:-1], max(sizes[-1], 2 if output == "softmax" else 1))
         architecture, stack, *table = problem(sizes, rows, activation, output)
         assert_matches_autograd(architecture, stack * scale, *table)
@@ -87,6 +94,66 @@ def test_kernel_refuses_shapes_that_do_not_fit():
         kernel.outputs(architecture, stack[:, 1:], x.numpy())
     with pytest.raises(ValueError, match="in the table"):
         train(architecture, stack, x[:10], y[:10], rows, Schedule())
+
+
+def test_a_change_to_the_generated_code_is_not_served_from_the_cache(tmp_path):
+    shutil.copytree(Path(kernel.__file__).parent, tmp_path / "potential_info")
+    script = """
+import numpy, torch
+from potential_info import kernel, networks
+print(kernel.outputs(networks.Architecture((1, 1, 1), "relu"), torch.ones(1, 4), numpy.ones((1, 1)), 1).item())
+"""
+    source, outputs = tmp_path / "potential_info" / "tiles.py", []
+    for _ in range(2):
+        outputs.append(float(subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)))
+        with source.open("a", encoding="utf-8") as file:
+            file.write('_ACTIVATE["relu"] = lambda z: 10 * z\n')
+    assert outputs == [3, 21]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_adam_in_the_kernel_matches_torchs_own(seed, monkeypatch):
+    """Odd sizes, batches, weight decay, and runs cut short; torch's epsilon is rescaled to scikit-learn's form."""
+    rng = np.random.default_rng(seed)
+    sizes, batches = tuple(rng.integers(2, 30, 4).tolist()), int(rng.choice([1, 2, 4]))
+    architecture, stack, x, y, rows = problem(sizes, 200, rng.choice(["tanh", "elu"]), rng.choice(OUTPUTS), seed=seed)
+    decay = torch.tensor(rng.uniform(0, 0.1, stack.shape)).float()
+    monkeypatch.setattr("potential_info.training.EFFORT", 10**6 * (seed % 2))
+    schedule = Schedule(optimizer=Adam(0.01), steps=2, epochs=3, batch_size=200 // batches, decay=lambda *_: decay)
+    history = train(architecture, stack, x, y, rows, schedule, rng=0)
+
+    w, shuffles, losses = stack.double(), np.random.default_rng(0), []
+    w.grad, adam = torch.zeros_like(w), torch.optim.Adam([w], 0.01)
+    objective = Objective(architecture, x.double(), y.double())
+    for _ in range(6):
+        for batch in np.split(shuffles.permutation(200) if batches > 1 else np.arange(200), batches):
+            losses.append(objective(w, Rows(rows.index[:, batch], rows.weight[:, batch]), gradient=w.grad))
+            w.grad += decay * w
+            adam.param_groups[0]["eps"] = 1e-8 / (1 - 0.999 ** len(losses)) ** 0.5
+            adam.step()
+    assert np.linalg.norm(history.parameters[-1] - w.numpy()) < 1e-3 * (w - stack).norm()
+    last = objective(w, rows) if batches == 1 else torch.stack(losses[-batches:]).mean(0)
+    np.testing.assert_allclose(history.train_loss[-1], last, rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("output", "y", "expected"),
+    [
+        ("logistic", [[1], [0]], -0.75 * np.log(0.75) - 0.25 * np.log(0.25)),
+        ("softmax", [[1, 0, 0], [0, 0, 1]], -0.75 * np.log(0.75) - 0.25 * np.log(0.25)),
+        ("squared", [[4], [0]], (0.75 * 1**2 + 0.25 * 3**2) / 2),
+    ],
+)
+def test_the_constants_loss_by_hand(output, y, expected):
+    objective = Objective(Architecture((1, len(y[0])), output=output), torch.zeros(2, 1), torch.tensor(y).float())
+    assert objective.constant_loss(Rows.of([[0, 1]], np.array([3, 1]))).item() == pytest.approx(expected, rel=1e-5)
+
+
+def test_the_starting_loss_of_a_long_sorted_table_is_fair():
+    architecture, stack, x, y, _ = problem((4, 6, 1), 20_000)
+    rows = Rows.of([y[:, 0].argsort()] * 3)
+    history = train(architecture, stack, x, y, rows, Schedule(epochs=0.1, batch_size=500))
+    np.testing.assert_allclose(history.train_loss[0], Objective(architecture, x, y)(stack, rows), rtol=0.03)
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
