@@ -5,6 +5,7 @@
 # %% ../nbs/305_layout.ipynb #41dbddf1
 from __future__ import annotations
 
+import itertools
 import math
 import re
 import unicodedata
@@ -109,25 +110,47 @@ def _count_remarks(grid: Grid, rows: NDArray[np.int64]) -> int:
     foot = _cells(grid, rows[-10:][gaps[-1] + 1 :])
     return len(foot) if all(sum(map(bool, row)) == 1 and not is_value("".join(row)) for row in foot) else 0
 
-
-def _adds_up(cells: list[str], decimal: str) -> bool:
-    *parts, total = (to_number(cell.strip(), decimal) or 0 for cell in cells)
-    return total != 0 and math.isclose(sum(parts), total, rel_tol=1e-3)
+# %% ../nbs/305_layout.ipynb #5e522994
+_TOTAL = r"(?i)\b((sub|zwischen|gesamt)?(totals?|sum|summe|ergebnis|totaal|totale)|gesamt)\b|[合総小集]計"
 
 
-def _ends_in_total(grid: Grid, rows: NDArray[np.int64]) -> bool:
-    label = next(filter(None, _cells(grid, rows[-1:])[0]), "")
-    if len(rows) < 3 or not re.match(r"(?i)((grand )?totals?|sum|summe|gesamt|totaal|totale)\b|合計|総計", label):
-        return False
-    return any(_adds_up(take_rows(cells, rows).to_pylist(), mark) for cells in grid.columns for mark in ".,")
+def _sums_among(called: NDArray[np.bool_], cells: list[str], decimal: str) -> list[int]:
+    "The places of the `called` cells that sum up others."
+    places: list[int] = []
+    sums, starts, longest = [0.0], [0], 0  # running sums of the other cells that are not zero, and where groups start
+    for place, cell in enumerate(cells):
+        number = to_number(cell.strip(), decimal) or 0
+        since = (starts if places[-1:] == [place - 1] else (0, starts[-1])) if called[place] else ()
+        if fits := [start for start in since if math.isclose(sums[-1] - sums[start], number, rel_tol=1e-3)]:
+            places.append(place)
+            starts.append(len(sums) - 1)
+            longest = max(longest, starts[-1] - fits[-1])
+        elif number:
+            sums.append(sums[-1] + number)
+    usual = len(places) == 1 or (3 * len(places) >= 2 * called.sum() and not called[0])
+    return places if places[-1:] == [len(cells) - 1] and longest > 1 and usual else []
+
+
+def _totals(grid: Grid, rows: NDArray[np.int64]) -> list[int]:
+    label = next(filter(None, _cells(grid, rows[-1:])[0]), "") if len(rows) > 2 else ""
+    if not re.search(_TOTAL, label):
+        return []
+    columns = [take_rows(cells, rows) for cells in grid.columns]
+    called = np.any([pc.match_substring_regex(cells, _TOTAL).to_numpy() for cells in columns], 0)
+    found: list[int] = []
+    for cells, decimal in itertools.product(columns, ".,"):
+        if len(found) < called.sum() and to_number(cells[-1].as_py().strip(), decimal):
+            found = max(found, _sums_among(called, cells.to_pylist(), decimal), key=len)
+    return found
 
 
 def _without_foot(grid: Grid, rows: NDArray[np.int64]) -> NDArray[np.int64]:
     end = len(rows) - _count_remarks(grid, rows)
-    end -= _ends_in_total(grid, rows[:end])
-    if end < len(rows):
-        grid.notes.append(TableNote(f"Totals or remarks from row {rows[end]} down were left out."))
-    return rows[:end]
+    foot = [*_totals(grid, rows[:end]), *range(end, len(rows))]
+    if foot:
+        listed = ", ".join(map(str, rows[foot[:10]])) + f" and {len(foot) - 10:,} more" * (len(foot) > 10)
+        grid.notes.append(TableNote(f"Totals or remarks were left out, in row{'s' * (len(foot) > 1)} {listed}."))
+    return np.delete(rows, foot)
 
 # %% ../nbs/305_layout.ipynb #889f9748
 def _check_names(names: Collection[str], *fixes: Fix) -> None:

@@ -303,6 +303,36 @@ def test_a_level_called_total_is_kept(file):
     assert len(read_table(file("loss,paid\nPartial,5\nPartial,7\nTotal,90\n"))) == 3
 
 
+SALES = [("North", 5), ("North", 7), ("South", 11), ("East", 0), ("East", 0), ("Total Care", 2), ("West", 4)]
+
+
+@pytest.mark.parametrize(
+    "totals",
+    [
+        {2: ["North Total,12"], 3: ["South Total,11"], 5: ["East Total,0"], 7: ["West Total,6", "Grand Total,29"]},
+        {2: ["Subtotal,12"], 7: ["Subtotal,17"]},
+        {2: ["小計,12"], 3: ["小計,11", "合計,23"], 5: ["小計,0"], 7: ["小計,6", "合計,6", "総計,29"]},
+        {3: ["Zwischensumme,23"], 7: ["Gesamtergebnis,29"]},
+        {7: ["Total,29"]},
+    ],
+)
+def test_subtotals_are_left_out(file, totals):
+    lines = [line for n, (shop, units) in enumerate(SALES, 1) for line in [f"{shop},{units}", *totals.get(n, [])]]
+    table = open_table(file("\n".join(["shop,units", *lines])))
+    assert list(table.frame.itertuples(index=False)) == SALES
+    assert f"{len(lines) + 1}." in str(table.notes[-1])
+
+
+@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("share", [0.1, 0.5, 1])
+def test_claims_for_a_total_loss_are_kept(file, seed, share):
+    rng = np.random.default_rng(seed)
+    kinds = [*rng.choice(["Total loss", "Partial"], 39, p=[share, 1 - share]), "Total loss"]
+    claims = pd.DataFrame({"kind": kinds, "cars": 1, "year": np.sort(rng.integers(2020, 2023, 40))})
+    claims = claims.assign(theft=rng.integers(2, size=40), paid=rng.integers(1, 9, 40), hurt=rng.poisson(0.3, 40))
+    assert len(read_table(file(claims.to_csv(index=False)))) == 40
+
+
 def test_unnamed_and_empty_columns(file):
     table = read_table(file(",a,b\n0,,x\n1,,y\n"))
     assert list(table) == ["Unnamed: 0", "a", "b"] and table["a"].isna().all()
