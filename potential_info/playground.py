@@ -24,7 +24,7 @@ from potential_info.assimilation import (
     SupposedMutualInformation,
 )
 from .explorer import Explorer
-from .protocols import Problem
+from .protocols import Classification
 from .recordings import Recording, recording_of
 from .studies import trial
 
@@ -65,18 +65,18 @@ EXAMPLES = ("crabs", "credit", "wholesale", "hr", "bankruptcy")
 OWN, ROWS, RUNS = "your table", 1000, 4
 
 
-def _example(name: str) -> Problem:
+def _example(name: str) -> Classification:
     X, y = datasets.load(name)
     fresh = ~pd.concat([X, y], axis=1).duplicated()
-    return Problem.of(X[fresh], y[fresh])
+    return Classification.of(X[fresh], y[fresh])
 
 
-def _sample(problem: Problem) -> tuple[pd.DataFrame, pd.Index]:
+def _sample(problem: Classification) -> tuple[pd.DataFrame, pd.Index]:
     rows = np.sort(np.random.default_rng(0).permutation(len(problem.labels))[:ROWS])
     return problem.inputs.iloc[rows], problem.classes[problem.labels[rows]]
 
 # %% ../nbs/620_playground.ipynb #791b6705
-def _try(problem: Problem, method: _Method, values: list[float], depth: int, seed: int) -> tuple[Any, ...]:
+def _try(problem: Classification, method: _Method, values: list[float], depth: int, seed: int) -> tuple[Any, ...]:
     "The history, the names of its outputs, and a row of scores."
     X, y = _sample(problem)
     networks = trial(X, y, method.rule(*values), method.protocol, depth, RUNS, seed)
@@ -99,7 +99,7 @@ class Playground(widgets.VBox):
     `depth` and `knobs`, and `tries` is a DataFrame of the latest scores, newest first."""
 
     def __init__(self, X: Any = None, y: Any = None) -> None:
-        self._problems = {} if X is None and y is None else {OWN: Problem.of(X, y)}
+        self._problems = {} if X is None and y is None else {OWN: Classification.of(X, y)}
         self._seed, self._latest = 0, list[Recording]()
         self.tries = pd.DataFrame()
         self.data = widgets.Dropdown(description="Data", options=[*self._problems, *EXAMPLES])

@@ -17,12 +17,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from .assimilation import Rule
+from .frames import as_numbers, tidy_column
 from .networks import Architecture
 from .optimizers import Adam, Optimizer, ScaledConjugateGradient
 from .training import Schedule
 
 # %% auto #0
-__all__ = ['PROTOCOLS', 'MAX_LEVELS', 'Protocol', 'as_protocol', 'Problem', 'Split', 'split', 'scaled']
+__all__ = ['PROTOCOLS', 'MAX_LEVELS', 'Protocol', 'as_protocol', 'Classification', 'Split', 'split', 'scaled']
 
 # %% ../nbs/614_protocols.ipynb #d1470ac8
 _SCALERS = {"range": MinMaxScaler((-1, 1)), "standard": StandardScaler()}
@@ -88,17 +89,14 @@ MAX_LEVELS = 50
 
 
 def _inputs(name: Any, column: pd.Series) -> pd.DataFrame:
-    dtype = column.dtype
-    if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
+    if isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered:
         return column.cat.codes.where(column.notna()).to_frame(name)
-    if types.is_numeric_dtype(dtype) and not types.is_complex_dtype(dtype):
-        values = column.to_numpy(float, na_value=np.nan)
-        if np.isinf(values).any():
-            raise ValueError(f"The column {name!r} holds an infinite value. Replace it, with NaN if it is unknown.")
-        return pd.DataFrame({name: values})
-    if not (types.is_string_dtype(dtype) or isinstance(dtype, pd.CategoricalDtype)):
-        raise ValueError(f"A study takes numbers and categories, but {name!r} holds {dtype}. Convert it or drop it.")
-    levels = column.astype("string").fillna("(missing)")
+    values = pd.Series(as_numbers(column) if types.is_bool_dtype(column) else tidy_column(column))
+    if values.dtype.kind == "f":
+        return values.to_frame(name)
+    if values.dtype.kind == "M":
+        raise ValueError(f"A study takes numbers and categories, but {name!r} holds dates. Convert it or drop it.")
+    levels = values.cat.remove_unused_categories()
     if levels.nunique() > MAX_LEVELS:
         raise ValueError(
             f"The column {name!r} has {levels.nunique()} different texts, and a study takes at most {MAX_LEVELS}. "
@@ -108,7 +106,7 @@ def _inputs(name: Any, column: pd.Series) -> pd.DataFrame:
 
 # %% ../nbs/614_protocols.ipynb #2a04228e
 @dataclass(frozen=True, eq=False, repr=False)
-class Problem:
+class Classification:
     "A classification table, as given and as numbers."
 
     table: pd.DataFrame
@@ -117,7 +115,7 @@ class Problem:
     classes: pd.Index
 
     @classmethod
-    def of(cls, X: Any, y: Any) -> Problem:
+    def of(cls, X: Any, y: Any) -> Classification:
         if np.ndim(X) != 2 or np.ndim(y) != 1 or len(X) != len(y) or 0 in np.shape(X):
             raise ValueError(f"X must be a table with one y for each row, not shapes {np.shape(X)} and {np.shape(y)}.")
         table = pd.DataFrame(X).reset_index(drop=True).infer_objects()
@@ -148,7 +146,7 @@ class Split:
         return np.r_[self.train, self.validation]
 
 
-def split(problem: Problem, protocol: Protocol, seed: int, run: int) -> Split:
+def split(problem: Classification, protocol: Protocol, seed: int, run: int) -> Split:
     rng, rows = np.random.default_rng([seed, run]), len(problem.labels)
     sizes = np.ceil(np.round([protocol.test * rows, protocol.validation * rows], 6)).astype(int)
     test, validation, train = np.split(rng.permutation(rows), sizes.cumsum())
@@ -158,7 +156,7 @@ def split(problem: Problem, protocol: Protocol, seed: int, run: int) -> Split:
     return Split(train, validation, test, int(rng.integers(2**31)))
 
 # %% ../nbs/614_protocols.ipynb #51d4ac34
-def scaled(problem: Problem, protocol: Protocol, rows: Split) -> np.ndarray:
+def scaled(problem: Classification, protocol: Protocol, rows: Split) -> np.ndarray:
     "Every row's inputs as one run sees them."
     steps = make_pipeline(SimpleImputer(strategy="median", keep_empty_features=True), clone(_SCALERS[protocol.scaling]))
     inputs = problem.inputs.to_numpy()

@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, is_classifier
 
-from .protocols import PROTOCOLS, Problem, Protocol, as_protocol, split
+from .protocols import PROTOCOLS, Classification, Protocol, as_protocol, split
 from .resuming import run_all
 from .summaries import paired, summarize
 from .trials import BASELINES, Trial, is_rule, run_trial
@@ -69,13 +69,13 @@ def _checked_sweep(sweep: Mapping[str, Any], methods: Mapping[Any, Any]) -> dict
     return lists
 
 # %% ../nbs/618_studies.ipynb #be73b552
-def _prepare(X: Any, y: Any, runs: int, random_state: int | None) -> tuple[Problem, int]:
+def _prepare(X: Any, y: Any, runs: int, random_state: int | None) -> tuple[Classification, int]:
     "The problem and the seed."
     if not (isinstance(runs, int | np.integer) and runs >= 1):
         raise ValueError(f"runs must be a whole number, at least 1, not {runs!r}.")
     if not (random_state is None or (isinstance(random_state, int | np.integer) and random_state >= 0)):
         raise ValueError(f"random_state must be a whole number, at least 0, or None, not {random_state!r}.")
-    problem = Problem.of(X, y)
+    problem = Classification.of(X, y)
     repeats = pd.DataFrame(np.c_[problem.inputs, problem.labels]).duplicated()
     if repeats.mean() > 0.01:
         warnings.warn(
@@ -87,7 +87,13 @@ def _prepare(X: Any, y: Any, runs: int, random_state: int | None) -> tuple[Probl
 
 # %% ../nbs/618_studies.ipynb #6f56f6c9
 def _trial(
-    problem: Problem, method: Any, protocol: Protocol, runs: int, seed: int, device: Any, threads: int | None = None
+    problem: Classification,
+    method: Any,
+    protocol: Protocol,
+    runs: int,
+    seed: int,
+    device: Any,
+    threads: int | None = None,
 ) -> Trial:
     splits = [split(problem, protocol, seed, run) for run in range(runs)]
     return run_trial(problem, method, protocol, splits, device=device, n_jobs=threads)

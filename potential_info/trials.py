@@ -21,7 +21,7 @@ from .compression import normalised
 from .history import History
 from .kernel import outputs
 from .networks import Rows, initial_parameters
-from .protocols import Problem, Protocol, Split, scaled
+from .protocols import Classification, Protocol, Split, scaled
 from .training import train
 
 # %% auto #0
@@ -54,7 +54,7 @@ class Trial:
 
 # %% ../nbs/615_trials.ipynb #e5068d39
 def _train(
-    problem: Problem, rule: Rule, protocol: Protocol, splits: list[Split], x: np.ndarray, **engine: Any
+    problem: Classification, rule: Rule, protocol: Protocol, splits: list[Split], x: np.ndarray, **engine: Any
 ) -> History:
     architecture = protocol.architecture(x.shape[-1], len(problem.classes))
     y = np.eye(len(problem.classes), dtype=np.float32)[problem.labels, -architecture.sizes[-1] :]
@@ -94,7 +94,7 @@ BASELINES: dict[str, Callable[[Protocol], Any]] = {
 }
 
 
-def _estimator_run(problem: Problem, method: Any, protocol: Protocol, rows: Split) -> _Run:
+def _estimator_run(problem: Classification, method: Any, protocol: Protocol, rows: Split) -> _Run:
     baseline = isinstance(method, str)
     model = BASELINES[method](protocol) if baseline else clone(method)
     unset = [key for key, value in model.get_params().items() if key.endswith("random_state") and value is None]
@@ -116,14 +116,14 @@ def _pearson(a: np.ndarray, b: np.ndarray) -> np.ndarray:
         return (a * b).sum(-1) / np.sqrt((a * a).sum(-1) * (b * b).sum(-1))
 
 
-def _correlations(problem: Problem) -> pd.DataFrame:
+def _correlations(problem: Classification) -> pd.DataFrame:
     x = problem.inputs.fillna(problem.inputs.median()).to_numpy().T
     first = int(len(problem.classes) == 2)
     values = [_pearson(x, 1.0 * (problem.labels == label)) for label in range(first, len(problem.classes))]
     return pd.DataFrame(np.nan_to_num(values), problem.classes[first:].rename("class"), problem.inputs.columns)
 
 # %% ../nbs/615_trials.ipynb #7a7aab89
-def _score(problem: Problem, rows: Split, run: _Run) -> dict[str, Any]:
+def _score(problem: Classification, rows: Split, run: _Run) -> dict[str, Any]:
     wrong = run.predicted != problem.labels
     minority = problem.labels != np.bincount(problem.labels[rows.train]).argmax()
     stuck = run.status == "learned" and wrong[rows.train].sum() > 0.9 * minority[rows.train].sum()
@@ -137,7 +137,7 @@ def _score(problem: Problem, rows: Split, run: _Run) -> dict[str, Any]:
     }
 
 # %% ../nbs/615_trials.ipynb #5e878ae0
-def _trial(problem: Problem, splits: list[Split], runs: list[_Run], history: History | None) -> Trial:
+def _trial(problem: Classification, splits: list[Split], runs: list[_Run], history: History | None) -> Trial:
     correlations = _correlations(problem)
     table = pd.DataFrame([_score(problem, rows, run) for rows, run in zip(splits, runs, strict=True)])
     weights = np.stack([np.broadcast_to(run.weights, correlations.shape) for run in runs])
@@ -155,7 +155,7 @@ def is_rule(method: Any) -> bool:
     return callable(method) and not hasattr(method, "fit")
 
 
-def run_trial(problem: Problem, method: Any, protocol: Protocol, splits: list[Split], **engine: Any) -> Trial:
+def run_trial(problem: Classification, method: Any, protocol: Protocol, splits: list[Split], **engine: Any) -> Trial:
     "Train a rule, an estimator or a baseline on every split. `engine` holds `train`'s `device` and `n_jobs`."
     if not is_rule(method):
         return _trial(problem, splits, [_estimator_run(problem, method, protocol, rows) for rows in splits], None)

@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import potential_info as pi
-from potential_info.protocols import PROTOCOLS, Problem, split
+from potential_info.protocols import PROTOCOLS, Classification, split
 from potential_info.studies import compare, paired, summarize, trial
 from potential_info.summaries import interval
 
@@ -34,7 +34,7 @@ def data():
 
 
 def splits(X, y, protocol, runs):
-    return [split(Problem.of(X, y), protocol, 0, run) for run in range(runs)]
+    return [split(Classification.of(X, y), protocol, 0, run) for run in range(runs)]
 
 
 def test_a_row_for_each_run(data):
@@ -197,9 +197,9 @@ def test_repeated_rows_are_pointed_out(data):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda X, y: {"X": X.assign(day=pd.Timestamp("2020-01-01"))}, "'day' holds datetime"),
-        (lambda X, y: {"X": X.assign(note=X.a.astype(str))}, "'note' has 120 different texts"),
-        (lambda X, y: {"X": X.assign(a=np.inf)}, "infinite"),
+        (lambda X, y: {"X": X.assign(day=pd.Timestamp("2020-01-01"))}, "'day' holds dates"),
+        (lambda X, y: {"X": X.assign(note="no. " + X.a.astype(str))}, "'note' has 120 different texts"),
+        (lambda X, y: {"X": X.assign(a=np.inf)}, "'a' holds an infinity"),
         (lambda X, y: {"X": X[:5]}, "one y for each row"),
         (lambda X, y: {"y": X.a}, "classifies"),
         (lambda X, y: {"y": np.zeros(120)}, "classifies"),
