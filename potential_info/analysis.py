@@ -15,7 +15,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from .estimators import PotentialClassifier, PotentialModel, PotentialRegressor
 from .giveaways import giveaways, is_running_number
-from .interpretation import LOW_FIDELITY, Explanation, readable
+from .interpretation import Explanation, readable
 from .problems import Problem
 from .terminal import visible
 from .training import checked_device
@@ -58,8 +58,8 @@ def _lines(table: pd.DataFrame, **options: Any) -> list[str]:
 def _explained(why: Explanation, top: int) -> Iterator[str]:
     yield from ("", *why.summary)
     table = why.table[[name not in why.left_out for name in why.table.index]]
-    if why.fidelity < LOW_FIDELITY and len(why.interactions) and not why.collapsed:
-        pairs = why.interactions.head(5).astype({"first": object, "second": object})
+    if len(why.leading_pairs):
+        pairs = why.leading_pairs.astype({"first": object, "second": object})
         yield from ("", *_lines(pairs, index=False, formatters={"first": visible, "second": visible}))
     if len(table):
         yield from ("", *_lines(table.head(top).replace({"detected": {True: "yes", False: "no"}})))

@@ -31,6 +31,7 @@ from potential_info.drawing import (
     sign_colours,
     wrap,
 )
+from .frames import MISSING
 from .interpretation import Explanation, readable
 from .palette import INK, NEGATIVE, NEUTRAL, POSITIVE
 
@@ -135,7 +136,7 @@ def _gap(ax: Axes, point: Any, detected: bool) -> None:
 # %% ../nbs/505_effect_plots.ipynb #52fcbc9e
 def _shown(value: Any) -> str:
     if pd.isna(value):
-        return "(missing)"
+        return MISSING
     if isinstance(value, float):
         return f"{value:,.0f}" if 1e4 <= abs(value) < 1e12 else f"{value:.5g}"
     return str(value).removesuffix(" 00:00:00")

@@ -86,6 +86,16 @@ class Explanation:
         )
 
     @property
+    def misleads(self) -> bool:
+        "Whether the networks learned so much beyond the curves that `table` alone gives a wrong picture."
+        return self.fidelity < LOW_FIDELITY and not self.collapsed
+
+    @property
+    def leading_pairs(self) -> pd.DataFrame:
+        "The interactions to show before `table`: the strongest if it misleads, or else none."
+        return self.interactions.head(5 if self.misleads else 0)
+
+    @property
     def summary(self) -> list[str]:
         "A few plain sentences, the gravest first."
         if self.collapsed:
@@ -100,11 +110,9 @@ class Explanation:
             f"The columns that matter most: {found}." if found else "No single column can be told from noise.",
         ]
         heavy = self.table["importance"] > self.table["importance"].max() / 2
-        if self.fidelity >= LOW_FIDELITY and (
-            unsure := ", ".join(map(str, self.table.index[heavy & ~self.table["detected"]][:5]))
-        ):
+        if not self.misleads and (unsure := ", ".join(map(str, self.table.index[heavy & ~self.table["detected"]][:5]))):
             sentences.append(f"Heavy in the model, but not told apart from noise or from similar columns: {unsure}.")
-        if self.fidelity < LOW_FIDELITY:
+        if self.misleads:
             strong = self.interactions[self.interactions["strength"] >= self.interactions["strength"].max() / 2]
             pairs = "; ".join(f"{a} with {b}" for a, b, _ in strong.head(3).itertuples(index=False))
             lead = [f"Fidelity is low, so the table alone misleads. {share}"]
@@ -120,8 +128,7 @@ class Explanation:
         return [*sentences, "Effects describe the model. They are not causes."]
 
     def _parts(self) -> list[pd.DataFrame]:
-        leading = self.fidelity < LOW_FIDELITY and len(self.interactions) and not self.collapsed
-        return [self.interactions.head(5), self.table] if leading else [self.table]
+        return [self.leading_pairs, self.table] if len(self.leading_pairs) else [self.table]
 
     def __repr__(self) -> str:
         tables = [part.to_string(float_format=readable, max_rows=60) for part in self._parts()]

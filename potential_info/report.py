@@ -23,7 +23,8 @@ from matplotlib.layout_engine import TightLayoutEngine
 
 from . import __version__, effect_plots, palette
 from .files import atomic_write
-from .interpretation import LOW_FIDELITY, Explanation, readable
+from .frames import MISSING
+from .interpretation import Explanation, readable
 from .scenes import explorer_html
 
 # %% auto #0
@@ -58,7 +59,6 @@ def _section(why: Explanation, sections: int) -> dict[str, Any]:
         "why": why,
         "subject": effect_plots.subject(why),
         "found": found,
-        "misleads": why.fidelity < LOW_FIDELITY and not why.collapsed,
         "charts": [_svg(chart, why, 15) for chart in charts],
         "curves": [_svg(effect_plots.curve, why, name) for name in found[: allowance - len(charts)]],
         "pairs": list(pairs.itertuples()),
@@ -84,7 +84,7 @@ def _direction(why: Explanation, name: Any) -> str:
         return {"rises": "more raises it", "falls": "more lowers it", "bends": "rises and falls"}.get(shape, shape)
     points = why.curve(name)
     points = points[points["share"] >= points["share"].max() / 20].sort_values("contribution")  # rare levels are unsure
-    low, high = points["value"].iloc[[0, -1]].astype(object).fillna("(missing)")
+    low, high = points["value"].iloc[[0, -1]].astype(object).fillna(MISSING)
     return f"higher for “{high}” than for “{low}”" if len(points) > 1 else "depends on a rare level"
 
 
