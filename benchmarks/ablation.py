@@ -38,11 +38,12 @@ def main():
         ratios = losses / results["The default"][0]
         lines.append([name, f"{geometric_mean(ratios):.3f}", f"{ratios.max():.3f}", f"{strong.mean():.2f}"])
     kept = results["The default"][1] / results["No assimilation"][1]
+    above = ", ".join(f"`{table.name}`" for table, share in zip(everything, kept, strict=True) if share > 0.5)
     publish(
         "ablation",
         pd.DataFrame(lines, columns=["Recipe", "Test loss over the default's", "Worst table", "Strong hidden weights"]),
         f"By table, the default keeps from {kept.min():.0%} to {kept.max():.0%} as many strong hidden weights "
-        "as training without assimilation (target: at most 50%).",
+        f"as training without assimilation. Above the target of 50%: {above or 'none'}.",
     )
 
 

@@ -140,8 +140,8 @@ def main():
         lead = min(time for name, time in times.items() if name != "Ours") / times["Ours"]
         lines.append(
             {"Rows": f"{rows:,}", "Layers": f"{inputs}, {len(hidden)}×{hidden[0]}, 1", "Epochs": epochs}
-            | {name: f"{time * 1e3:.2f}" for name, time in times.items()}
-            | {"Lead": f"{lead:.1f}×", "Target": {10: "5×", 64: "2×", 128: "1×"}[hidden[0]]}
+            | {name: f"{time * 1e3:,.{3 if time < 1e-3 else 2}f}" for name, time in times.items()}
+            | {"Lead": f"{lead:.2f}×", "Target": {10: "5×", 64: "2×", 128: "1×"}[hidden[0]]}
             | {"Of sgemm": f"{flops / times['Ours'] / sgemm:.0%}"}
         )
         print(lines[-1], flush=True)

@@ -86,7 +86,7 @@ def _outer(
                     (gradient + (top + j) * stride + left + i).add(totals)
 
 # %% ../nbs/204_tiles.ipynb #004e46f8
-FEW = 4
+FEW = 5
 
 
 def _gradient(gradient: Pointer, inputs: Pointer, spare: Pointer, outs: Value, ins: Value, rows: Value) -> None:

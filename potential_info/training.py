@@ -169,7 +169,7 @@ class _FusedAdamLearner(_Learner):
     def advance(self, count: int) -> Iterator[Tensor]:
         adam = cast(Adam, self.schedule.optimizer)
         self.state[:, 2] = 0 if self.decay is None else self.decay
-        longest = 1 + EFFORT // (self.parameters.numel() * (64 + len(self.rows) // self.per_epoch))
+        longest = min(1024, 1 + EFFORT // (self.parameters.numel() * (len(self.rows) // self.per_epoch)))
         for rows, group in itertools.groupby(itertools.islice(self.batches, count), lambda batch: batch[0]):
             while batches := [span for _, span in itertools.islice(group, longest)]:
                 strides = adam.stride(self.done + 1 + np.arange(len(batches)))
