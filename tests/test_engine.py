@@ -10,12 +10,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from numpy.ctypeslib import as_ctypes
 from scipy.optimize import rosen, rosen_der
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from potential_info import history as history_module
-from potential_info import kernel
+from potential_info import kernel, tiles
 from potential_info.assimilation import CostControl, ForcedSelectiveInformation, SupposedMutualInformation
 from potential_info.networks import ACTIVATIONS, OUTPUTS, Architecture, Objective, Rows, initial_parameters
 from potential_info.optimizers import Adam, ScaledConjugateGradient
@@ -96,11 +97,28 @@ def test_kernel_refuses_shapes_that_do_not_fit():
         train(architecture, stack, x[:10], y[:10], rows, Schedule())
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_the_network_stays_inside_its_arrays(seed):
+    """Each array lies between NaNs, which must be neither overwritten nor let into a result."""
+    rng, edge = np.random.default_rng(seed), 4096
+    sizes = tuple(rng.choice([1, 2, 7, 8, 9, 16, 33, 130, 530], rng.integers(2, 5)).tolist())
+    rows = int(rng.choice([1, 8, 39, 70, 513]))
+    architecture, stack, x, y, _ = problem(sizes, rows, rng.choice(list(ACTIVATIONS)), rng.choice(OUTPUTS), 1, seed)
+    plan, zeros = tiles.plan_of(architecture), np.zeros(stack.shape[1])
+    arrays = np.full(plan[tiles.ROOM], np.nan), stack, x, y, np.ones(rows), [0, 0], zeros, [zeros] * 3, [0.01, 0.01]
+    padded = [np.pad(np.asarray(a, np.float32).ravel(), edge, constant_values=np.nan) for a in arrays]
+    scratch, parameters, x, y, weight, *rest = (as_ctypes(array[edge:]) for array in padded)
+    index, spans = as_ctypes(np.arange(rows, dtype=np.int32)), as_ctypes(np.array([0, rows, 0, rows], np.int64))
+    kernel._link().ctypes(tiles.UPDATE, as_ctypes(plan), scratch, parameters, x, y, index, weight, spans, 2, *rest)
+    assert all(np.isnan(array[:edge]).all() and np.isnan(array[-edge:]).all() for array in padded)
+    assert all(np.isfinite(array[edge:-edge]).all() for array in padded[1:])
+
+
 def test_a_change_to_the_generated_code_is_not_served_from_the_cache(tmp_path):
     shutil.copytree(Path(kernel.__file__).parent, tmp_path / "potential_info")
     script = """
 import numpy, torch
-from potential_info import kernel, networks
+from potential_info import kernel, tiles, networks
 print(kernel.outputs(networks.Architecture((1, 1, 1), "relu"), torch.ones(1, 4), numpy.ones((1, 1)), 1).item())
 """
     source, outputs = tmp_path / "potential_info" / "tiles.py", []
