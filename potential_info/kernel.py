@@ -145,7 +145,7 @@ class FusedObjective(Objective):
     ) -> Tensor:
         stack = _floats(parameters, self._plan[-1])
         job, result = (LOSS, stack) if gradient is None else (GRADIENT, gradient.numpy())
-        return self._do(job, stack, rows, [batch], live, result, stack, _NO_STRIDES)[0]
+        return torch.from_numpy(self._do(job, stack, rows, [batch], live, result, stack, _NO_STRIDES)[:, 0])
 
     def descend(
         self,
@@ -160,19 +160,20 @@ class FusedObjective(Objective):
 
         `state` is shaped `(networks, 3, parameters)`: Adam's two means, and the coefficients of weight decay."""
         stack, means = _floats(parameters, self._plan[-1]), _floats(state.flatten(1), 3 * self._plan[-1])
-        return self._do(UPDATE, stack, rows, batches, live, np.zeros_like(stack), means, strides.astype(np.float32))
+        losses = self._do(UPDATE, stack, rows, batches, live, np.zeros_like(stack), means, strides.astype(np.float32))
+        return torch.from_numpy(losses.T)
 
     def _do(
         self, job: int, stack: np.ndarray, rows: Rows, batches: Sequence[slice], live: Tensor | None, *rest: np.ndarray
-    ) -> Tensor:
+    ) -> np.ndarray:
         networks = np.arange(len(stack)) if live is None else np.flatnonzero(live.numpy())
-        lists, length = (rows.index.numpy(), rows.weight.numpy()), len(rows)
-        spans = np.array([batch.indices(length)[:2] for batch in batches], np.int64)
+        lists = rows.index.numpy(), rows.weight.numpy()
+        spans = np.array([batch.indices(lists[0].shape[1])[:2] for batch in batches], np.int64)
         losses = np.zeros((len(stack), len(spans)), np.float32)
-        some = self._threads * (1 + EFFORT // (stack.shape[1] * len(spans) * int(spans[0, 1] - spans[0, 0]) + 1))
+        some = self._threads * (1 + EFFORT // (stack.shape[1] * len(spans) * (spans.item(1) - spans.item(0)) + 1))
         for part in (networks[first : first + some] for first in range(0, len(networks), some)):
             _run(self._threads, part, job, self._plan, stack, *self._table, *lists, spans, losses, *rest)
-        return torch.from_numpy(losses.T)
+        return losses
 
 # %% ../nbs/205_kernel.ipynb #3d0fd674
 def outputs(architecture: Architecture, parameters: Tensor, x: np.ndarray, n_jobs: int | None = None) -> np.ndarray:
