@@ -39,9 +39,7 @@ def _gather(lines: Pointer, table: Pointer, columns: Value, index: Pointer, coun
         for r in loop(rows, LANES):
             sources, coming = ([row(r + ahead + lane) for lane in range(LANES)] for ahead in (0, 16))
             for c in loop(columns, LANES):
-                for (
-                    source
-                ) in coming:  # shuffled rows of a large table are far away, and the processor cannot guess them
+                for source in coming:  # the processor cannot guess where shuffled rows lie
                     (source + c).prefetch()
                 square = [(source + c).load(columns - c) for source in sources]
                 for lane, column in enumerate(simd.transposed(square)):
