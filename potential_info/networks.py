@@ -35,6 +35,7 @@ class Architecture:
     output: str = "logistic"
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "sizes", tuple(self.sizes))  # a list could not be hashed
         if len(self.sizes) < 2 or min(self.sizes) < 1:
             raise ValueError(f"A network needs inputs, outputs and at least one unit a layer, not {self.sizes}.")
         if self.activation not in ACTIVATIONS:

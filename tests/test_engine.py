@@ -89,6 +89,10 @@ sys.exit(pytest.main(["-q", "-p", "no:cacheprovider", "-k", "matches_autograd", 
     assert done.returncode == 0, done.stdout + done.stderr
 
 
+def test_sizes_may_be_a_list():
+    assert_matches_autograd(*problem([3, 4, 1], 20))
+
+
 def test_kernel_refuses_shapes_that_do_not_fit():
     architecture, stack, x, y, rows = problem((3, 4, 1), 20)
     with pytest.raises(ValueError, match="columns"):
