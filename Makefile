@@ -8,7 +8,7 @@ ifneq ($(wildcard ../shared/data/papers),)
 export POTENTIAL_INFO_DATA ?= $(abspath ../shared/data/papers)
 endif
 
-.PHONY: demo test lint export bench bench-all
+.PHONY: demo test oldest lint export bench bench-all
 
 demo: $(VENV)  ## Analyse the bundled credit table, and write credit.html
 	$(BIN)/potential-info analyze --dataset credit --report credit.html
@@ -16,6 +16,9 @@ demo: $(VENV)  ## Analyse the bundled credit table, and write credit.html
 # Each worker takes whole files, since a notebook's cells share a kernel. Idle threads sleep instead of spinning.
 test: $(VENV)  ## Run the tests and every notebook
 	OMP_WAIT_POLICY=PASSIVE OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -q --numprocesses 2 --dist loadfile
+
+oldest: $(VENV)  ## Run the README's example with every dependency at its lower bound
+	.ci/oldest $(BIN)/python
 
 lint: $(VENV)  ## Check the style of all code, and the types of the source
 	$(BIN)/ruff check .
@@ -36,6 +39,7 @@ bench-%: .venv/peers  ## Run benchmarks/%.py
 
 $(VENV): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
+	$(if $(TORCH_INDEX),$(INSTALL) torch --index-url $(TORCH_INDEX))
 	$(INSTALL) --editable ".[dev]"
 	touch $@
 

@@ -56,11 +56,11 @@ def _parsed(key: str, text: str) -> Any:
     except (SyntaxError, TypeError, ValueError) as error:
         raise ValueError(f"Cannot read the setting {key} = {text}: {error}.") from error
 
-# %% ../nbs/619_experiments.ipynb #1e7b93e5
+# %% ../nbs/619_experiments.ipynb #054554d1
 def topic_factors(texts: pd.Series, topics: int) -> pd.DataFrame:
     "How much of each topic each text holds."
     words = TfidfVectorizer(min_df=2, stop_words="english", token_pattern=r"\w{3,}")
-    model = NMF(topics, init="nndsvd", max_iter=1000, random_state=0)
+    model = NMF(topics, init="nndsvd", max_iter=1000, random_state=0).set_output(transform="default")
     factors = model.fit_transform(words.fit_transform(texts))
     heaviest = words.get_feature_names_out()[np.argsort(-model.components_)[:, :2]]
     return pd.DataFrame(factors, texts.index, [", ".join(pair) for pair in heaviest])

@@ -155,9 +155,9 @@ def split(problem: Classification, protocol: Protocol, seed: int, run: int) -> S
         raise ValueError(f"The class {absent.tolist()[0]!r} has too few rows: run {run} would train on none of them.")
     return Split(train, validation, test, int(rng.integers(2**31)))
 
-# %% ../nbs/614_protocols.ipynb #51d4ac34
+# %% ../nbs/614_protocols.ipynb #3f6231f9
 def scaled(problem: Classification, protocol: Protocol, rows: Split) -> np.ndarray:
     "Every row's inputs as one run sees them."
     steps = make_pipeline(SimpleImputer(strategy="median", keep_empty_features=True), clone(_SCALERS[protocol.scaling]))
     inputs = problem.inputs.to_numpy()
-    return steps.fit(inputs[rows.train]).transform(inputs)
+    return steps.set_output(transform="default").fit(inputs[rows.train]).transform(inputs)

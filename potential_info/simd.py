@@ -20,11 +20,12 @@ from numba.extending import intrinsic
 __all__ = ['LANES', 'Value', 'integer', 'vector', 'where', 'at_most', 'at_least', 'Pointer', 'Variable', 'loop', 'strips', 'when',
            'cases', 'blocks', 'generated', 'transposed', 'totals', 'total', 'tanh', 'exp', 'log_ratio', 'log1p']
 
-# %% ../nbs/202_simd.ipynb #147f0b51
+# %% ../nbs/202_simd.ipynb #3aeb0f6a
 _FEATURES = binding.get_host_cpu_features().flatten() if config.CPU_FEATURES is None else config.CPU_FEATURES  # type: ignore[attr-defined]
 LANES = 16 if "+avx512f" in _FEATURES else 8
 _INT32, _INT64, _FLOAT = ir.IntType(32), ir.IntType(64), ir.FloatType()
 _VECTOR = ir.VectorType(_FLOAT, LANES)
+_BYTE = ir.IntType(8)  # before Numba 0.62 pointers have types, and an intrinsic that takes any address wants a byte's
 _builder: ContextVar[ir.IRBuilder] = ContextVar("builder")
 
 
@@ -34,6 +35,7 @@ def _emit(instruction: str, *operands: Any, **options: Any) -> Value:
 
 
 def _call(name: str, returns: ir.Type, *arguments: Value) -> Value:
+    "Call an LLVM intrinsic. LLVM completes the part of its name that spells a pointer's type."
     signature = ir.FunctionType(returns, [argument.raw.type for argument in arguments])
     function = cgutils.get_or_insert_function(_builder.get().module, signature, name)
     return _emit("call", function, [argument.raw for argument in arguments])
@@ -109,7 +111,7 @@ def at_least(value: Value, bound: Any) -> Value:
 def _shuffle(a: Value, b: Value, lanes: Sequence[int]) -> Value:
     return _emit("shuffle_vector", a, b, ir.Constant(ir.VectorType(_INT32, len(lanes)), list(lanes)))
 
-# %% ../nbs/202_simd.ipynb #a4972552
+# %% ../nbs/202_simd.ipynb #beda040c
 class Pointer:
     "A place in an array. Indexing reads one element; `load` and `store` move a vector."
 
@@ -146,7 +148,7 @@ class Pointer:
     def prefetch(self) -> None:
         "Start to bring this place into the cache, without waiting for it."
         read, keep, data = (Value(_INT32(flag)) for flag in (0, 3, 1))
-        _call("llvm.prefetch.p0", ir.VoidType(), Value(self.raw), read, keep, data)
+        _call("llvm.prefetch.p0", ir.VoidType(), self._to(_BYTE), read, keep, data)
 
     def add(self, value: Value) -> None:
         "Add a value of any length to what is here."
@@ -205,7 +207,7 @@ def blocks(length: Value, largest: int) -> Iterator[tuple[Value, int]]:
         stop = where(short.compare("==", size), length, where(short.compare("==", size - 1), middle, 0))
         yield from ((start, size) for start in loop(stop, size, where(short < size, integer(0), middle)))
 
-# %% ../nbs/202_simd.ipynb #a90b295b
+# %% ../nbs/202_simd.ipynb #7b8dabb6
 def generated(body: Callable[..., None]) -> Any:
     "Make `body` callable from Numba code. It takes C pointers and 64-bit integers."
 
@@ -225,6 +227,14 @@ def generated(body: Callable[..., None]) -> Any:
     return intrinsic(typer)
 
 
+_FLUSH_TO_ZERO, _DENORMALS_ARE_ZERO = 1 << 15, 1 << 6  # bits of x86's control register, MXCSR
+
+
+def _control_register(instruction: str, slot: Value) -> None:
+    "Store MXCSR in `slot`, or load it from there."
+    _call(f"llvm.x86.sse.{instruction}", ir.VoidType(), _emit("bitcast", slot, _BYTE.as_pointer()))
+
+
 @contextlib.contextmanager
 def _denormals_flushed() -> Iterator[None]:
     "Weights multiplied by epsilon give denormal products, which many x86 processors handle very slowly."
@@ -232,11 +242,11 @@ def _denormals_flushed() -> Iterator[None]:
         yield
         return
     old, new = (Value(cgutils.alloca_once(_builder.get(), _INT32)) for _ in range(2))
-    _call("llvm.x86.sse.stmxcsr", ir.VoidType(), old)
-    _emit("store", _emit("or_", _emit("load", old), _INT32(0x8040)), new)
-    _call("llvm.x86.sse.ldmxcsr", ir.VoidType(), new)
+    _control_register("stmxcsr", old)
+    _emit("store", _emit("or_", _emit("load", old), _INT32(_FLUSH_TO_ZERO | _DENORMALS_ARE_ZERO)), new)
+    _control_register("ldmxcsr", new)
     yield
-    _call("llvm.x86.sse.ldmxcsr", ir.VoidType(), old)
+    _control_register("ldmxcsr", old)
 
 # %% ../nbs/202_simd.ipynb #5d8e8e13
 def _butterfly(a: Value, b: Value, span: int) -> tuple[Value, Value]:
