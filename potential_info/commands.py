@@ -88,7 +88,7 @@ def analyze(args: Namespace, reading: dict[str, Any]) -> None:
     say(*(f"Warning: {sentence}" for sentence in suspicions), *analysis.describe(model, label, args.top))
     remark(*(f"Wrote {path}" for path in (args.save, args.report) if path))
 
-# %% ../nbs/612_commands.ipynb #7a2a1958
+# %% ../nbs/612_commands.ipynb #d63dae64
 def _deliver(text: str, path: Path | None) -> None:
     if path:
         with atomic_write(path) as file:
@@ -112,6 +112,7 @@ def predict(args: Namespace, reading: dict[str, Any]) -> None:
     label = find_label(args.label, model.target_.classes)
     table, X = read_for(model.encoder_, model.reading_, args.table, **reading)
     added = prediction.predictions(model, X, args.reasons, label)
-    notes = [*(note.for_command_line() for note in table.notes), *prediction.cautions(model, X)]
+    notes = [note.for_command_line() for note in table.notes]
+    notes += model.explain().summary[:1] if model.findings_.collapsed else []
     remark(*(f"note: {note}" for note in notes))
     _deliver(prediction.beside(table, added), args.out)

@@ -242,15 +242,19 @@ def interactions(why: Explanation, top: int = 10, ax: Axes | Figure | None = Non
     caption(scale.set_label, f"strength, in {why.unit}", 32, fontsize=9)
     return ax
 
-# %% ../nbs/505_effect_plots.ipynb #d689f0a8
+# %% ../nbs/505_effect_plots.ipynb #c879d022
 def reasons(model: Any, row: Any, label: Any = None, top: int = 10, ax: Axes | Figure | None = None) -> Axes:
     "Why a fitted model predicts what it does for one `row`, such as `X.iloc[[0]]`."
-    row = row.to_frame().T.infer_objects() if isinstance(row, pd.Series) else row
-    if np.ndim(row) != 2 or len(row) != 1:
+    if isinstance(row, pd.Series | dict):
+        row = pd.DataFrame([row])
+    elif isinstance(row, tuple):  # as polars gives a row
+        row = np.array([row], object)
+    if len(getattr(row, "shape", None) or np.shape(row)) != 2 or len(row) != 1:
         raise ValueError("Give exactly one row, such as X.iloc[[0]].")
+    row = model.encoder_.named(row)
     why, parts = model.explain(label), model.contributions(row, label).iloc[0]
     *columns, baseline, together = parts.to_numpy()
-    cells = model.encoder_.named(row).astype(object).iloc[0]
+    cells = row.astype(object).iloc[0]
     order = np.argsort(-np.abs(columns), kind="stable")
     rows = [(f"{parts.index[i]} = {_shown(cells.get(parts.index[i]))}", columns[i]) for i in order[:top]]
     if len(order) > top:

@@ -202,15 +202,13 @@ class _Fitting(_Settings):
             validation=validation, rng=rng, device=self.device, n_jobs=self.n_jobs, verbose=self.verbose,
         )  # fmt: skip
 
-# %% ../nbs/601_estimators.ipynb #1a34d12d
+# %% ../nbs/601_estimators.ipynb #499f1ce7
 class PotentialModel(_Fitting):
     "What the classifier and the regressor share."
 
     def _frame(self, X: Any) -> pd.DataFrame:
         check_is_fitted(self)
-        return self.encoder_.named(
-            X if self.named_ or not hasattr(X, "to_numpy") else X.to_numpy(), type(self).__name__
-        )
+        return self.encoder_.named(X, type(self).__name__, self.named_)
 
     def _output_of(self, x: np.ndarray) -> np.ndarray:
         networks = ensemble.Ensemble.of(self.history_, self.frames_, self.kept_)
@@ -298,6 +296,13 @@ class PotentialModel(_Fitting):
         if not (self.named_ and all(isinstance(name, str) for name in self.encoder_.names)):
             raise AttributeError("The model was fitted without text column names.")
         return np.array(self.encoder_.names, object)
+
+    @feature_names_in_.setter
+    def feature_names_in_(self, names: None) -> None:
+        "SHAP clears the names on its copy of a model, which it then calls with arrays."
+        if names is not None:
+            raise AttributeError("The columns' names can be cleared, but not changed. Rename them in the table.")
+        self.named_ = False
 
     @property
     def feature_importances_(self) -> np.ndarray:

@@ -392,10 +392,9 @@ def test_predict_takes_a_model_fitted_in_python(run):
 def test_predict_says_what_is_absent_or_new(run, trained):
     renamed = write(CLEAN.rename(columns={"income": "Income"}))
     assert "needs: 'income'. The nearest to 'income' is 'Income'" in run("predict", trained.path, renamed, status=1).err
-    new = write(CLEAN.head(3).assign(cover=["Yes", "Gold", None]))
-    assert (
-        "1 of 3 rows have a level that the model does not know, such as 'Gold'" in run("predict", trained.path, new).err
-    )
+    new = write(CLEAN.head(30).assign(cover=["Yes", "Gold", None] * 10))
+    said = run("predict", trained.path, new, "--reasons", "2").err
+    assert said.count("In column 'cover', 33% of the rows have a level that the model does not know") == 1
 
 
 def test_predict_overwrites_no_column_and_no_input(run, trained):
