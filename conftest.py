@@ -1,11 +1,15 @@
 """Set-up that the tests and the notebooks share."""
 
 import os
+import re
 from pathlib import Path
 
 import pytest
+from nbval.plugin import NbCellError
 
 SHARED = Path(__file__).parent.parent / "shared" / "data"
+OFFLINE = re.compile(r"Could not download \S+ \(\w+\)")  # from `datasets.load`; a wrong checksum does not match
+LACKS = pytest.StashKey[str]()
 
 
 @pytest.fixture(scope="session")
@@ -14,6 +18,23 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("needs the real tables in ../shared/data")
     return SHARED
+
+
+def pytest_runtest_setup(item):
+    if LACKS in item.parent.stash:
+        pytest.skip(item.parent.stash[LACKS])
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """A notebook that cannot reach its table is skipped from that cell on."""
+    try:
+        return (yield)
+    except NbCellError as error:
+        if not (offline := OFFLINE.search(error.inner_traceback or "")):
+            raise
+        item.parent.stash[LACKS] = f"needs a network: {offline[0]}"
+        pytest.skip(item.parent.stash[LACKS])
 
 
 @pytest.hookimpl(wrapper=True)

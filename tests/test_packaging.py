@@ -74,6 +74,7 @@ def test_the_wheel_holds_every_file_of_the_package(source, installed):
     assert contents(installed[1] / "potential_info") == contents(source / "potential_info")
 
 
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git on PATH")
 def test_a_git_url_installs_the_same_files(source, tmp_path):
     git = [
         "git",
