@@ -37,7 +37,7 @@ def remember(table: Table, encoder: Encoder, target: str) -> dict[str, Any]:
 def _by_place(table: Table) -> bool:
     return not table.reading["header"] and all(name.isdecimal() for name in table.frame.columns)  # Parquet has names
 
-# %% ../nbs/605_readings.ipynb #dcbefdb2
+# %% ../nbs/605_readings.ipynb #9ccf8b15
 def _style(column: Numbers | Levels) -> Style:
     if isinstance(column, Numbers):
         return Style(kind="date" if column.dates else "number", habit=None, levels=[])
@@ -45,10 +45,18 @@ def _style(column: Numbers | Levels) -> Style:
     return Style(kind="verbatim" if set(levels) & set(cells.MISSING) else "text", habit=None, levels=levels)
 
 
+def _is_flag(column: Numbers | Levels, habit: dict[str, Any]) -> bool:
+    "Whether a column held truth values, or 0 and 1. It is read as text, since it may come back as either, or as words."
+    if isinstance(column, Numbers):
+        return column.knots.tolist() == [0, 1] and not column.dates and habit.get("habit") != ","
+    return habit.get("kind") == "boolean"
+
+
 def _like(encoder: Encoder, remembered: dict[str, Any]) -> Reading:
     styles = {str(column.name): _style(column) for column in encoder.columns}
-    # Truth values are read as labels, since they may come back as 0 and 1, or as yes and no.
-    habits = {name: style for name, style in remembered.get("columns", {}).items() if style["kind"] != "boolean"}
+    habits = remembered.get("columns", {})
+    flags = {str(column.name) for column in encoder.columns if _is_flag(column, habits.get(str(column.name), {}))}
+    habits = habits | {name: {"kind": "text", "habit": None} for name in flags}
     return Reading(
         columns={name: style | habits.get(name, {}) for name, style in styles.items()},
         header=not remembered.get("widths"),

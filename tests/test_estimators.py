@@ -112,12 +112,14 @@ def test_an_outlier_does_not_flatten_its_column(rows):
     X.loc[0, "x"] = 1e12
     model = regressor().fit(X, z)
     assert model.explain().table["effect"]["x"] > 0.4 * clean
-    assert abs(model.predict(X.assign(w=-1e300))).max() < 3 * abs(z).max()
+    with pytest.warns(UserWarning, match="'w'.*far outside"):
+        assert abs(model.predict(X.assign(w=-1e300))).max() < 3 * abs(z).max()
 
 
 def test_new_labels_and_new_gaps_are_neutral():
     X, z = table()
-    reasons = classifier().fit(X, z > 0).contributions(X.assign(area="moon", x=np.nan))
+    with pytest.warns(UserWarning, match="'area'"):
+        reasons = classifier().fit(X, z > 0).contributions(X.assign(area="moon", x=np.nan))
     assert not reasons[["area", "x"]].to_numpy().any()
 
 

@@ -152,12 +152,14 @@ def test_cross_validation_is_silent():
 
 def test_the_command_line_matches_and_refuses_as_python_does(tmp_path, capsys):
     old, new, saved = (str(tmp_path / name) for name in ("old.csv", "new.csv", "m.pinfo"))
-    X.assign(y=Y).to_csv(old, index=False)
+    flag = np.arange(120) % 5 == 0
+    X.assign(sold=flag * 1, y=Y + flag).to_csv(old, index=False)
     assert main(["analyze", old, "--target", "y", "--save", saved]) == 0
-    X.assign(ripe=X["ripe"] * 1, fruit=X["fruit"].str.upper()).to_csv(new, index=False)
+    X.assign(sold=flag, ripe=X["ripe"] * 1, fruit=X["fruit"].str.upper()).to_csv(new, index=False)
     assert main(["predict", saved, new, "--out", str(tmp_path / "out.csv")]) == 0
-    assert_allclose(pd.read_csv(tmp_path / "out.csv")["predicted_y"], pi.load(saved).predict(X), atol=1e-6)
-    X.assign(fruit=K).to_csv(new, index=False)
+    expected = pi.load(saved).predict(X.assign(sold=flag * 1))
+    assert_allclose(pd.read_csv(tmp_path / "out.csv")["predicted_y"], expected, atol=1e-6)
+    X.assign(sold=flag, fruit=K).to_csv(new, index=False)
     assert main(["predict", saved, new]) == 1 and "'fruit' holds numbers" in capsys.readouterr().err
 
 
@@ -180,6 +182,11 @@ def test_levels_stay_where_different_rows_are_equal():
     assert len(Encoder.fit(frame, returned[:, None] * 1.0).columns[0].levels) == 40
 
 
+def test_levels_stay_where_two_categories_settle_the_target():
+    frame = tidy(pd.DataFrame({"grade": list("abcde") * 12, "sex": list("fm") * 30}))
+    assert len(Encoder.fit(frame, np.arange(60)[:, None] % 5 * 1.0).columns[0].levels) == 5
+
+
 def test_remarks_are_used_and_stay_private(tmp_path):
     frame = pd.DataFrame({"size": SIZE, "note": [None if k else f"secret {i}" for i, k in enumerate(K)]})
     model = pi.PotentialRegressor(random_state=0, verbose=False).fit(frame, SIZE + 3 * (K == 0))
@@ -198,8 +205,8 @@ def test_shap_explains_predict():
     kernel = shap.KernelExplainer(model.predict, frame[:10])
     values = kernel.shap_values(frame[10:12], silent=True)
     assert_allclose(values.sum(1) + kernel.expected_value, model.predict(frame[10:12]), atol=1e-4)
-    permuted = shap.SamplingExplainer(model.predict, frame[:10].astype(float))
-    assert permuted.shap_values(frame[10:11].astype(float), nsamples=60, silent=True).shape == (1, 3)
+    sampler = shap.SamplingExplainer(model.predict, frame[:10].astype(float))
+    assert sampler.shap_values(frame[10:11].astype(float), nsamples=60, silent=True).shape == (1, 3)
     assert model.feature_names_in_.tolist() == list(frame)
 
 
