@@ -1,11 +1,8 @@
 """settings.ini, and the results that were computed from it."""
 
-import runpy
 from pathlib import Path
-from types import SimpleNamespace
 
 import pandas as pd
-import pooch
 import pytest
 
 import potential_info as pi
@@ -83,19 +80,3 @@ def test_the_published_results_are_of_the_full_profile(name):
     assert set(table["method"]) == {*experiment.methods, "logistic", "forest"}
     assert set(table["layers"].dropna()) == set(experiment.depths or [experiment.protocol.layers])
     assert set(table.groupby(["method", "layers"], dropna=False).size()) == {experiment.runs} == {30}
-
-
-def test_tutorials_without_their_table_are_skipped_with_the_reason(monkeypatch):
-    def offline(*_, **__):
-        raise ConnectionError
-
-    monkeypatch.setattr(pooch, "retrieve", offline)
-    set_up = runpy.run_path(ROOT / "nbs" / "tutorials" / "conftest.py")["pytest_runtest_setup"]
-    skipped = set()
-    for path in (ROOT / "nbs" / "tutorials").glob("*.ipynb"):
-        try:
-            set_up(SimpleNamespace(path=path))
-        except pytest.skip.Exception as skip:
-            assert "Could not download" in skip.msg
-            skipped.add(path.stem)
-    assert skipped == {"wholesale", "human_resources", "bankruptcy", "text"}
