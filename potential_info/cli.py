@@ -63,9 +63,9 @@ _READING: dict[str, dict[str, Any]] = {
     "skip_rows": {"metavar": "N", **_MANY, "type": _whole(1), "help": "leave out these rows, counted from 1"},
 }
 
-# %% ../nbs/613_cli.ipynb #0abf7e62
+# %% ../nbs/613_cli.ipynb #2dac3b25
 def _analyze_arguments(add: Callable[..., Any]) -> None:
-    add("table", metavar="TABLE", nargs="?", type=_path, help="a CSV, TSV, xlsx, xls or Parquet file")
+    add("table", metavar="TABLE", nargs="?", type=_path, help="a text, Excel, Parquet, Stata, SPSS or SAS file")
     add("--target", metavar="COLUMN", help="the column to predict")
     add("--dataset", metavar="NAME", help="an example table in place of a file, such as credit or crabs")
     add("--drop", metavar="COLUMN", **_MANY, default=[], help="leave these columns out")

@@ -18,7 +18,7 @@ from .terminal import remark, say, visible
 # %% auto #0
 __all__ = ['analyze', 'predict']
 
-# %% ../nbs/612_commands.ipynb #8be0c74d
+# %% ../nbs/612_commands.ipynb #c0bac047
 def _same(first: Path, second: Path) -> bool:
     both = first.exists() and second.exists()
     return first.samefile(second) if both else os.path.realpath(first) == os.path.realpath(second)
@@ -31,7 +31,7 @@ def _check_outputs(inputs: dict[str, Path | None], outputs: dict[str, Path | Non
             continue
         if path.is_dir():
             raise IsADirectoryError(f"{flag} needs the name of a file, and {str(path)!r} is a folder.")
-        if path.suffix.lower() in (".xlsx", ".xls", ".parquet"):
+        if path.suffix.lower() in (".xlsx", ".xls", ".parquet", ".dta", ".sav", ".zsav", ".sas7bdat", ".xpt"):
             raise ValueError(f"{flag} does not write {path.suffix} files. Choose another name than {str(path)!r}.")
         if role := next((role for role, other in taken.items() if _same(path, other)), None):
             raise ValueError(f"{flag} {str(path)!r} would overwrite {role}. Choose another name.")

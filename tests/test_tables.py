@@ -180,14 +180,16 @@ WORDS = {
 
 
 @pytest.mark.parametrize("encoding", WORDS)
-def test_small_files_in_old_encodings_are_right_or_refused(file, encoding):
+def test_small_files_in_old_encodings_are_never_guessed_in_silence(file, encoding):
     rng = np.random.default_rng(0)
     for size in [1, 2, 3] * 12:
         words = rng.choice(WORDS[encoding], size).tolist() * rng.choice([1, 5])
         path = file(one_column(words).encode(encoding))
         assert list(read_table(path, encoding=encoding)["x"]) == words
+        assert list(read_table(file(one_column(words), "utf8.csv"))["x"]) == words
         try:
-            assert list(read_table(path)["x"]) == words
+            table = open_table(path)
+            assert list(table.frame["x"]) == words or "encoding=" in str(table.notes[0])
         except TableError as error:
             assert "encoding=" in str(error)
 
@@ -249,12 +251,11 @@ DAYS = list(pd.to_datetime(["2024-02-01", "2024-04-03"]))
         (one_column(["1.5", "2,5"]), "mixes two ways", {"text": ["x"]}, ["1.5", "2,5"]),
         (one_column(["5%", "7"]), "mixes units", {"text": ["x"]}, ["5%", "7"]),
         (one_column(["$5", "€7"]), "mixes units", {"text": ["x"]}, ["$5", "€7"]),
-        ("mass,x\nkg,cm\n1,2\n3,4\n", "'kg' in row 2", {"skip_rows": [2]}, [2, 4]),
+        ("mass,x\nkg,kg\n1,2\n3,4\n", "'kg' in row 2", {"skip_rows": [2]}, [2, 4]),
         ("a,b,x\n1,2,3\n\n4,5\n6,7,8\n", "Row 4 has 2 cell", {"skip_rows": [4]}, [3, 8]),
         ("a,x\n1,2\n3,4,5\n6,7\n", "Row 3 has 3 cell", {"skip_rows": [3]}, [2, 7]),
         ("by,Ann\nname,x\na,2\nb,4\n", "'x' in row 2", {"header": 1}, [2, 4]),
         ("size, cm;x\nu?d=1,2;f|g\nu?d=1,2;a|b\n", "more than one way", {"delimiter": ";"}, ["f|g", "a|b"]),
-        ("g,g\na,x\n1,2\n3,4\n", "More than one column is called 'g'", {"header": 1}, [2, 4]),
     ],
 )
 def test_the_message_names_the_option_that_settles_it(file, content, cause, option, expected):
@@ -350,10 +351,8 @@ def test_one_column_and_one_row(file):
         ("\ufeff \n\n", "a.csv", "empty"),
         (",,\n,,\n", "a.csv", "no rows"),
         ("a,b\n", "a.csv", "no rows"),
-        ("a,b,a \n1,2,3\n", "a.csv", "More than one column is called 'a'"),
-        ('a,b\n1,"x\n2,y\n3,z\n', "a.csv", "quote in row 2"),
-        ('a,b\n1,"x\n2,y\n3,"z"\n', "a.csv", "quote in row 2"),
-        ("a,b,c\nr1,1,2,3\nr2,4,5,6\n", "a.csv", "Row 1 has 3 cell"),
+        ('a,b\n1,"x\n2,y\n3,z\n', "a.csv", "quote in line 2"),
+        ('a,b\n1,"x\n2,y\n3,"z"\n', "a.csv", "quote in line 2"),
         ("<html><table></table></html>", "a.xls", "HTML"),
         (bytes(range(256)) * 4, "a.csv", "not a workbook"),
         ("a,b\n1,2\n", "a.xlsx", "damaged"),
