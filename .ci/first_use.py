@@ -43,5 +43,8 @@ why = pi.PotentialRegressor(random_state=0).fit(japanese.drop(columns="Price"), 
 pi.plots.curve(why, "収入").figure.savefig("curve.png")
 
 short = replace(pi.studies.PROTOCOLS["2022"], steps=2)
-study = pi.studies.compare(*pi.datasets.load("crabs"), {"plain": pi.Conventional()}, short, runs=2, cache="cache")
-assert pi.studies.summarize(study)["runs"].tolist() == [2, 2, 2]
+study = pi.studies.compare(
+    *pi.datasets.load("crabs"), {"plain": pi.Conventional()}, short, [1, 2], runs=2, cache="cache"
+)
+assert pi.studies.summarize(study)["runs"].tolist() == [2, 2, 2, 2]
+pi.plots.depth(study).savefig("depth.png")
