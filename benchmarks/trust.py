@@ -5,8 +5,10 @@ import warnings
 
 import numpy as np
 import pandas as pd
+import simulations
 from harness import publish
 from joblib import Parallel, delayed
+from simulations import as_given, joined, outcome, oversampled
 
 import potential_info as pi
 
@@ -18,12 +20,6 @@ def fitted(task, X, y, seed):
     warnings.simplefilter("ignore")
     model = pi.PotentialClassifier if task == "classification" else pi.PotentialRegressor
     return model(random_state=seed, n_jobs=1, verbose=False).fit(X, y)
-
-
-def outcome(task, signal, rng):
-    if task == "classification":
-        return (signal + rng.logistic(size=len(signal)) > 0).astype(int)
-    return signal + 1.5 * rng.normal(size=len(signal))
 
 
 def linear_truth(task, rows, correlation, seed):
@@ -44,6 +40,36 @@ def intervals(datasets=100, sizes=(200, 1000, 5000)):
         print(*lines[-1], flush=True)
     names = ["Task", "Rows", "Correlation", "Real effects covered", "Noise detected", "Effect of 0.5 detected", "Width"]
     return pd.DataFrame(lines, columns=names)
+
+
+KINDS = {
+    "Categories of 3 to 12 levels": (simulations.categories, as_given),
+    "Long tails": (simulations.long_tails, as_given),
+    "Orders joined to a price list": (simulations.orders, as_given),
+    "Five categories, oversampled": (simulations.few_categories, oversampled),
+    "Five categories, repeated by a join": (simulations.few_categories, joined),
+    "Measurements, repeated by a join": (simulations.measurements, joined),
+}
+
+
+def one_real_column(task, kind, seed):
+    rng, (make, repeat) = np.random.default_rng(seed), KINDS[kind]
+    X, signal = make(rng)
+    y, rows = outcome(task, signal, rng), repeat(len(X), rng)
+    table = fitted(task, X.iloc[rows], y[rows], seed).explain().table
+    noise = table.filter(like="noise", axis=0)
+    return noise["detected"].mean(), ((noise["low"] <= 0) & (noise["high"] >= 0)).mean(), table["detected"]["real"]
+
+
+def kinds_of_table(datasets=100):
+    lines = []
+    for kind, task in itertools.product(KINDS, ("classification", "regression")):
+        runs = Parallel(-1)(delayed(one_real_column)(task, kind, seed) for seed in range(datasets))
+        lines.append([kind, task, *(f"{share:.1%}" for share in np.mean(runs, 0))])
+        print(*lines[-1], flush=True)
+    return pd.DataFrame(
+        lines, columns=["Table", "Task", "Noise detected", "Noise intervals with zero", "Real detected"]
+    )
 
 
 CURVES = [lambda x: 0.6 * x, lambda x: 0.5 * x**2, lambda x: np.sin(2 * x), lambda x: 1.0 * (x > 0.5), lambda x: 0 * x]
@@ -83,6 +109,8 @@ if __name__ == "__main__":
         "trust",
         "Ten normal columns, four with effects of 1, -0.75, 0.5 and 0.25; 100 data sets a line.",
         intervals(),
+        "Other kinds of table, each with one real column beside noise; 100 data sets a line.",
+        kinds_of_table(),
         "An additive truth (a line, a parabola, a sine, a step and a useless column): root mean square error of the "
         "curves on new rows, over 4 data sets a line.",
         curves(),

@@ -54,18 +54,18 @@ def correlations(column: Numbers | Levels, values: pd.Series, y: np.ndarray) -> 
     x, y = read[known] / (abs(read[known]).max() or 1), y[known]
     return (x - x.mean()) @ y / len(x) / (x.std() * y.std(0)).clip(1e-12)
 
-# %% ../nbs/405_effects.ipynb #16596875
+# %% ../nbs/405_effects.ipynb #78da78e4
 def describe(
     column: Numbers | Levels, span: slice, size: np.ndarray, evidence: Evidence
 ) -> tuple[dict[str, Any], np.ndarray]:
     "A column's row of the table, and its curve: contribution, low and high at each of its points."
     own, basis = evidence.model[span], column.basis
     line, curve = reading(column, size, own), basis @ own
-    low, high = evidence.interval(span, line)
+    low, high = evidence.interval(span, line) if column.directed else evidence.size_interval(span, size)
     tests = [size, np.outer(line, line)] if column.directed else [size]
     row = {
         "effect": line @ own,
-        "low": low if column.directed else max(low, 0.0),
+        "low": low,
         "high": high,
         "importance": np.sqrt(abs(own @ size @ own)),
         "detected": min(evidence.p_value(span, test) for test in tests) < 0.015,

@@ -20,8 +20,14 @@ from .targets import Target
 # %% auto #0
 __all__ = ['LOW_FIDELITY', 'Explanation', 'as_text', 'as_html', 'readable']
 
-# %% ../nbs/407_interpretation.ipynb #a0a50f8a
+# %% ../nbs/407_interpretation.ipynb #c242f29b
 LOW_FIDELITY = 0.7
+
+
+def _left_out(reasons: dict[Hashable, str], most: int = 10) -> list[str]:
+    named = ", ".join(f"{name} ({reason})" for name, reason in list(reasons.items())[:most])
+    more = f", and {len(reasons) - most:,} more" if len(reasons) > most else ""
+    return [f"Columns left out: {named}{more}."] if reasons else []
 
 
 def _for_other_class(table: pd.DataFrame) -> pd.DataFrame:
@@ -33,7 +39,7 @@ def _for_other_class(table: pd.DataFrame) -> pd.DataFrame:
         **{name: 0 - table[name] for name in ("effect", "collective", "correlation")},
     )
 
-# %% ../nbs/407_interpretation.ipynb #0a4307e2
+# %% ../nbs/407_interpretation.ipynb #1aabd11f
 class Explanation:
     """Why a model predicts what it does, for the class `label` (`None` in regression), in `unit`.
 
@@ -41,7 +47,7 @@ class Explanation:
     - `fidelity`: the share of the variance of the networks' output that the curves explain.
     - `interactions`: pairs of columns that act together, strongest first.
     - `baseline`: the output for an average row. `scores`: held-out scores, beside simpler models'.
-    - `collapsed`: the networks do no better than a constant.
+    - `collapsed`: the networks do no better than a constant. `cautions`: what makes the table suspect.
     - `left_out`: unused columns, with the reasons. `rows`: how many were used, and how many of those were repeated.
     """
 
@@ -53,6 +59,7 @@ class Explanation:
         self.fidelity = float(findings.additive.fidelity[output])
         self.baseline = sign * float(findings.additive.baseline[output])
         self.collapsed, self.left_out, self.rows = findings.collapsed, dict(encoder.left_out), dict(rows)
+        self.cautions = findings.cautions
         self.scores = None if findings.scores is None else findings.scores.copy()
 
         table = findings.tables[output].set_axis(pd.Index(encoder.names, tupleize_cols=False))
@@ -99,6 +106,15 @@ class Explanation:
     @property
     def summary(self) -> list[str]:
         "A few plain sentences, the gravest first."
+        warnings = [f"Warning: {caution}" for caution in self.cautions]
+        return [
+            *warnings,
+            *self._findings(),
+            *_left_out(self.left_out),
+            "Effects describe the model. They are not causes.",
+        ]
+
+    def _findings(self) -> list[str]:
         if self.collapsed:
             return [
                 f"The networks collapsed: they predict {self.target} no better than a constant does.",
@@ -126,7 +142,7 @@ class Explanation:
             sentences.append(f"With two levels, the effect points toward the later one, such as {toward[0]}.")
         if self._failed:
             sentences.append(f"{self._failed} of the networks diverged or collapsed, and are not part of the model.")
-        return [*sentences, "Effects describe the model. They are not causes."]
+        return sentences
 
     def _parts(self) -> list[pd.DataFrame]:
         return [self.leading_pairs, self.table] if len(self.leading_pairs) else [self.table]

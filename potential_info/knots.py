@@ -9,26 +9,35 @@ import numpy as np
 from sklearn.tree import DecisionTreeRegressor
 
 # %% auto #0
-__all__ = ['quantile_knots', 'with_jumps']
+__all__ = ['TAIL_FACTOR', 'MOST_TAIL_KNOTS', 'quantile_knots', 'with_tails', 'with_jumps']
 
-# %% ../nbs/310_knots.ipynb #bb61bafc
+# %% ../nbs/310_knots.ipynb #cce52134
 def quantile_knots(values: np.ndarray, pieces: int) -> np.ndarray:
     "Up to `pieces + 1` increasing knots."
     distinct, counts = np.unique(values, return_counts=True)
-    ends = distinct[[0, -1]]
-    if len(distinct) >= 10:
-        low, middle, high = distinct[1 + np.round(np.array([0.02, 0.5, 0.98]) * (len(distinct) - 3)).astype(int)]
-        ends = ends.clip(low - 2 * (middle - low), high + 2 * (high - middle))
     if len(distinct) <= pieces + 1:
-        return np.unique(distinct.clip(*ends))
+        return distinct
     rank = ((counts.cumsum() - counts) / len(values) + np.arange(len(distinct)) / len(distinct)) / 2
     inner = distinct[np.searchsorted(rank, np.arange(1, pieces) / pieces).clip(max=len(distinct) - 1)]
-    return np.unique(np.r_[ends, inner.clip(*ends)])
+    return np.unique(np.r_[distinct[[0, -1]], inner])
 
-# %% ../nbs/310_knots.ipynb #eba2179d
+# %% ../nbs/310_knots.ipynb #1c8b7528
+TAIL_FACTOR, MOST_TAIL_KNOTS = 3, 3
+
+
+def with_tails(knots: np.ndarray) -> np.ndarray:
+    "`knots`, and more in an outer piece that reaches over `TAIL_FACTOR` times as far from the middle as it starts."
+    if len(knots) < 5:
+        return knots
+    middle, more = knots[len(knots) // 2], []
+    for start, end in (knots[[1, 0]] - middle, knots[[-2, -1]] - middle):
+        cuts = min(MOST_TAIL_KNOTS, int(np.log(end / start) / np.log(TAIL_FACTOR)))
+        more.append(middle + np.geomspace(start, end, cuts + 2)[1:-1])
+    return np.unique(np.concatenate([knots, *more]))
+
+# %% ../nbs/310_knots.ipynb #c7e7d701
 def with_jumps(knots: np.ndarray, values: np.ndarray, targets: np.ndarray, most: int) -> np.ndarray:
     "`knots` and up to `most` more, on both sides of each clear jump in `targets`, shaped `(rows, outputs)`."
-    values = values.clip(knots[0], knots[-1])
     lows = quantile_knots(values, min(256, len(values) // 5 + 1))
     if len(lows) <= len(knots) or most < 2:
         return knots

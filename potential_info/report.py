@@ -93,7 +93,7 @@ def _by_reason(left_out: dict[Hashable, str]) -> dict[str, list[Hashable]]:
         reason: [name for name in left_out if left_out[name] == reason] for reason in dict.fromkeys(left_out.values())
     }
 
-# %% ../nbs/510_report.ipynb #ce00084e
+# %% ../nbs/510_report.ipynb #a112e47a
 def _template() -> jinja2.Template:
     web = files("potential_info") / "web"
     loader = jinja2.FunctionLoader(lambda name: (web / name).read_text(encoding="utf-8"))
@@ -110,7 +110,7 @@ def report_html(model: Any, notes: Iterable[str] = ()) -> str:
     return _template().render(
         model=model,
         classes=classes,
-        notes=[notes] if isinstance(notes, str) else list(notes),
+        notes=[*explanations[0].cautions, *([notes] if isinstance(notes, str) else notes)],
         sections=[_section(why, len(explanations)) for why in explanations],
         left_out=_by_reason(explanations[0].left_out),
         explorer=Markup(explorer_html(model, budget=1_000_000)),

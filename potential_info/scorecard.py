@@ -33,7 +33,7 @@ def _entry(column: Numbers | Levels, curve: np.ndarray, digits: int) -> str:
     points = zip(values, curve, strict=True)
     return f"{column.name}: " + ",  ".join(f"{value}\0→\0{p:+z,.{digits}f}" for value, p in points)
 
-# %% ../nbs/408_scorecard.ipynb #94b7b515
+# %% ../nbs/408_scorecard.ipynb #265856be
 @dataclass(frozen=True, eq=False, repr=False)
 class Scorecard:
     "An additive model. It prints as a scorecard, and `scores` sets its held-out score beside the networks'."
@@ -44,7 +44,8 @@ class Scorecard:
     scores: pd.DataFrame | None
 
     def _output(self, X: Any) -> np.ndarray:
-        return np.vstack([self.additive(chunk) for chunk in self.encoder.chunks(self.encoder.named(X))])
+        output = np.vstack([self.additive(chunk) for chunk in self.encoder.chunks(self.encoder.named(X))])
+        return output.clip(*self.target.bounds)
 
     def decision_function(self, X: Any) -> np.ndarray:
         "The total points: one column for each class if there are more than two."
@@ -84,6 +85,11 @@ class Scorecard:
         lines.append(
             "Between two numbers, go in a straight line; beyond them, take the nearest. Anything unlisted is 0."
         )
+        lines += [
+            f"A total {side} {readable(bound)} counts as that."
+            for side, bound in zip(("under", "over"), self.target.bounds, strict=True)
+            if np.isfinite(bound)
+        ]
         if self.scores is not None:
             lines += ["", "On held-out rows:", self.scores.to_string(float_format=readable)]
         return "\n".join(lines)

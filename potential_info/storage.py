@@ -125,15 +125,18 @@ def _read_columns(entries: list[dict[str, Any]]) -> Encoder:
     columns = tuple(_read_column(name, entry) for name, entry in named.items() if name not in left_out)
     return Encoder(tuple(named), columns, tuple(left_out.items()))
 
-# %% ../nbs/604_storage.ipynb #a98a9ed3
+# %% ../nbs/604_storage.ipynb #a57157bd
 def _write_target(target: Target) -> dict[str, Any]:
-    return {"name": target.name, "classes": to_json(target.classes), "centre": target.centre, "scale": target.scale}
+    entry = {"name": target.name, "classes": to_json(target.classes), "centre": target.centre, "scale": target.scale}
+    return entry | {"bounds": to_json(target.bounds)}
 
 
 def _read_target(entry: dict[str, Any]) -> Target:
     classes = from_json(entry["classes"])
     _require(classes is None or (classes.ndim == 1 and len(set(classes)) == len(classes) > 1), "classes")
-    return Target(str(entry["name"]), classes, float(entry["centre"]), float(entry["scale"]))
+    low, high = map(float, from_json(entry["bounds"]) if "bounds" in entry else Target.bounds)
+    _require(low < high, "bounds")
+    return Target(str(entry["name"]), classes, float(entry["centre"]), float(entry["scale"]), (low, high))
 
 # %% ../nbs/604_storage.ipynb #e3ac48e5
 def _write_history(history: History) -> dict[str, np.ndarray]:
@@ -185,7 +188,7 @@ def _read_table(figures: np.ndarray) -> pd.DataFrame:
     table = pd.DataFrame(figures, columns=_FIGURES)
     return table.assign(detected=table["detected"] != 0, shape=_SHAPES[table["shape"].to_numpy(int)])
 
-# %% ../nbs/604_storage.ipynb #970ecb49
+# %% ../nbs/604_storage.ipynb #3a9cc24e
 def _read_findings(document: dict[str, Any], arrays: _Arrays, encoder: Encoder, outputs: int) -> Findings:
     additive = Additive(
         arrays.take("additive.baseline", "float64", outputs),
@@ -201,6 +204,7 @@ def _read_findings(document: dict[str, Any], arrays: _Arrays, encoder: Encoder, 
         arrays.take("interactions.strengths", "float64", len(pairs), outputs),
         None if scores is None else pd.DataFrame(scores, dtype=float),
         bool(document["collapsed"]),
+        tuple(map(str, document.get("cautions", ()))),
     )
 
 # %% ../nbs/604_storage.ipynb #f7fa42e1
@@ -213,7 +217,7 @@ def _checked_reading(reading: dict[str, Any] | None) -> dict[str, Any] | None:
         _require(all(isinstance(width, int) for width in reading["widths"] or ()), "widths")
     return reading
 
-# %% ../nbs/604_storage.ipynb #9e393514
+# %% ../nbs/604_storage.ipynb #df03d158
 def _write_parameters(model: PotentialModel) -> dict[str, Any]:
     names = (PotentialClassifier if is_classifier(model) else PotentialRegressor)().get_params()  # not a subclass's
     values = {name: getattr(model, name) for name in names if name != "method"}
@@ -235,6 +239,7 @@ def save(model: PotentialModel, path: str | os.PathLike[str]) -> None:
         "activation": architecture.activation,
         "scores": None if findings.scores is None else to_json(findings.scores.to_dict()),
         "collapsed": findings.collapsed,
+        "cautions": findings.cautions,
         "reading": model.reading_,
     }
     chosen = {"networks.frame": model.frames_, "networks.kept": model.kept_}

@@ -17,7 +17,7 @@ from sklearn.utils.validation import column_or_1d
 from .frames import as_numbers
 
 # %% auto #0
-__all__ = ['MOST_CLASSES', 'log_odds', 'probabilities', 'read_target', 'Target']
+__all__ = ['MOST_CLASSES', 'PILE', 'PILE_SHARE', 'log_odds', 'probabilities', 'read_target', 'bounds_of', 'Target']
 
 # %% ../nbs/313_targets.ipynb #1a48e9dd
 def log_odds(logits: np.ndarray) -> np.ndarray:
@@ -59,7 +59,21 @@ def read_target(y: Any, classify: bool) -> tuple[str, np.ndarray]:
         check_classification_targets(values)
     return name, values
 
-# %% ../nbs/313_targets.ipynb #b5eb79fa
+# %% ../nbs/313_targets.ipynb #940983db
+PILE, PILE_SHARE = 5, 0.01
+
+
+def bounds_of(values: np.ndarray) -> tuple[float, float]:
+    "The least and the greatest value that a target can be taken to have."
+
+    def least(y: np.ndarray) -> float:
+        if np.count_nonzero(y == y.min()) >= max(PILE, PILE_SHARE * len(y)):
+            return float(y.min())
+        return 0.0 if y.min() >= 0 else -np.inf
+
+    return least(values), 0 - least(-values)
+
+# %% ../nbs/313_targets.ipynb #df7f6836
 @dataclass(frozen=True, eq=False)
 class Target:
     "What is predicted: one of `classes`, or a number that the networks see as `(y - centre) / scale`."
@@ -68,6 +82,7 @@ class Target:
     classes: np.ndarray | None = None
     centre: float = 0.0
     scale: float = 1.0
+    bounds: tuple[float, float] = (-np.inf, np.inf)
 
     @classmethod
     def of_classes(cls, name: str, values: np.ndarray) -> Target:
@@ -84,11 +99,9 @@ class Target:
     @classmethod
     def of_numbers(cls, name: str, values: np.ndarray) -> Target:
         spread = float(np.ptp(values))
-        return (
-            cls(name, None, float(values.mean()), spread * float((values / spread).std()))
-            if spread
-            else cls(name, None, float(values[0]), 0.0)
-        )
+        if not spread:
+            return cls(name, None, float(values[0]), 0.0)
+        return cls(name, None, float(values.mean()), spread * float((values / spread).std()), bounds_of(values))
 
     @property
     def kind(self) -> str:
@@ -122,7 +135,10 @@ class Target:
 
     def output(self, logits: np.ndarray) -> np.ndarray:
         "The model's output, from the networks' last layer."
-        return self.centre + self.scale * log_odds(logits)
+        return self.in_units(log_odds(logits)).clip(*self.bounds)
+
+    def in_units(self, encoded: np.ndarray) -> np.ndarray:
+        return self.centre + self.scale * encoded
 
     def predict(self, output: np.ndarray) -> np.ndarray:
         return output[:, 0] if self.classes is None else self.classes[probabilities(output).argmax(1)]

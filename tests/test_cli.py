@@ -22,7 +22,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 import potential_info as pi
 from potential_info import analysis, prediction, report
 from potential_info.cli import main
-from potential_info.giveaways import giveaways
 from potential_info.spreadsheets import csv_text
 
 rng = np.random.default_rng(0)
@@ -157,20 +156,7 @@ def test_codes_kept_as_text_stay_categories(analyze):
 
 def test_a_running_number_in_a_sorted_file_is_pointed_out(analyze):
     out = analyze(CLEAN.sort_values("paid").assign(line=range(90))).out
-    assert re.findall("Warning: .*? the rows", out) == ["Warning: line gives the target away: it numbers the rows"]
-
-
-def test_giveaways_are_told_from_strong_predictors():
-    rng = np.random.default_rng(1)
-    amount, noise = pd.Series(np.sort(rng.lognormal(size=1000))), rng.normal(size=(3, 1000))
-    fair = {"strong": np.log(amount) + noise[0] / 2, "noise": noise[1], "coin": noise[2] > 0, "same": 1}
-    unfair = {"log": np.log(amount), "inverse": 1 / amount, "near": amount * (1 + noise[0] / 20), "line": range(1000)}
-    assert giveaways(pd.DataFrame(fair | unfair), amount, classify=False) == list(unfair)
-    for big in (amount > 1, amount > 8):
-        unfair = {"recoded": big.map({True: "a", False: "b"}), "filled": fair["strong"].where(big), "amount": amount}
-        assert giveaways(pd.DataFrame(fair | unfair), big, classify=True) == list(unfair)
-    assert giveaways(pd.DataFrame(fair).assign(near=(amount > 1) ^ (noise[0] > 2)), amount > 1, True) == ["near"]
-    assert giveaways(pd.DataFrame(rng.normal(size=(12, 2000))), pd.Series([0, 1] * 6), classify=True) == []
+    assert re.findall("Warning: .*? away", out) == ["Warning: line may give the target away"]
 
 
 # Files as people save them
