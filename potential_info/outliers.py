@@ -44,19 +44,21 @@ def believed_range(values: np.ndarray, targets: np.ndarray | None = None) -> tup
     lowest, highest = min(low - margin, values[believed].min()), max(high + margin, values[believed].max())
     return max(lowest, values.min()), min(highest, values.max())
 
-# %% ../nbs/309_outliers.ipynb #45e03d75
+# %% ../nbs/309_outliers.ipynb #fffa4c9a
 TREES, TREE_ROWS = 60, 5_000
 RANKS_A_ROW = 3  # how far down the ranking a foreseen row may stand, for each far row
 
 
 def _foreseen(frame: pd.DataFrame, y: np.ndarray, far: np.ndarray) -> np.ndarray:
-    "For each of the `far` rows, whether its inputs lead one to expect the most extreme of targets."
+    "For each of the `far` rows, whether its inputs lead one to expect the most extreme of the clipped `y`."
     from sklearn.ensemble import RandomForestRegressor  # slow to import, and seldom needed
 
     rows = np.r_[far, np.setdiff1d(np.arange(0, len(y), 1 + len(y) // TREE_ROWS), far)]
-    ranks = frame.iloc[rows].apply(on_a_line).rank().fillna(0).to_numpy()
-    trees = RandomForestRegressor(TREES, oob_score=True, random_state=0).fit(ranks, y[rows])
-    expected, side = trees.oob_prediction_, np.sign(y[far] - np.median(y))
+    ranks = pd.DataFrame({name: on_a_line(column)[rows] for name, column in frame.items()}).rank().fillna(0).to_numpy()
+    side, lesson = np.sign(y[far] - np.median(y)), y[rows]
+    if len(far) > 1:  # they stand out, so that each can vouch for others like it
+        lesson[: len(far)] += side * np.ptp(y) * len(rows) ** 0.5
+    expected = RandomForestRegressor(TREES, oob_score=True, random_state=0).fit(ranks, lesson).oob_prediction_
     more_extreme = (side[:, None] * (expected - expected[: len(far), None]) > 0).sum(1)
     return more_extreme < RANKS_A_ROW * len(far)
 

@@ -14,15 +14,16 @@ import pandas as pd
 from .frames import is_identifier, on_a_line
 
 # %% auto #0
-__all__ = ['RARELY', 'MOSTLY', 'PATTERNS_A_VALUE', 'ROWS_A_KEY', 'CROWD', 'CROWD_SHARE', 'RECORDS_FOR_A_FACTOR', 'Repeats',
-           'is_lookup', 'count_observations', 'Records', 'deal']
+__all__ = ['RARELY', 'MOSTLY', 'PATTERNS_A_VALUE', 'ROWS_A_KEY', 'CROWD', 'CROWD_SHARE', 'FEWEST_RECORDS', 'RECORDS_TO_JUDGE',
+           'Repeats', 'is_lookup', 'count_observations', 'Records', 'deal']
 
-# %% ../nbs/312_records.ipynb #4f4391fc
+# %% ../nbs/312_records.ipynb #7f4e5c58
 RARELY, MOSTLY = 0.1, 0.8  # of the disagreement: under it, repeats are copies; over it, each pattern has many causes
 PATTERNS_A_VALUE = 4  # with no more than this, holding a pattern out takes away much of what is known of its value
 ROWS_A_KEY = 10  # a label with this many equal rows is a product that recurs, not a customer who was copied
 CROWD, CROWD_SHARE = 30, 0.02  # a pattern with this many rows, and this share of them, is too large to be one record
-RECORDS_FOR_A_FACTOR = 20  # so many counts share a factor by chance once in a million tables
+FEWEST_RECORDS = 8  # fewer could not fill the folds, so their rows are taken as they come
+RECORDS_TO_JUDGE = 20  # so many counts share a factor by chance once in a million tables
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +45,14 @@ class Repeats:
         return np.bincount(self.pattern) > 1
 
     @cached_property
+    def factor(self) -> int:
+        "How many times the whole table was repeated."
+        return int(np.gcd.reduce(self.count)) if len(self.count) >= RECORDS_TO_JUDGE else 1
+
+    @cached_property
     def disagreement(self) -> float:
         shares, values = np.unique_counts(np.bincount(self.target, self.count) / self.count.sum())
-        sizes, patterns = np.unique_counts(self.sizes)
+        sizes, patterns = np.unique_counts(self.sizes // self.factor)
         expected = patterns @ (1 - shares ** sizes[:, None] @ values)
         return float(self.mixed.sum() / max(expected, 1e-9))
 
@@ -65,16 +71,15 @@ def is_lookup(frame: pd.DataFrame, repeats: Repeats) -> bool:
         frame = frame.select_dtypes("category")
     return any(patterns <= PATTERNS_A_VALUE * column.nunique(dropna=False) for _, column in frame.items())
 
-# %% ../nbs/312_records.ipynb #b6d4a433
+# %% ../nbs/312_records.ipynb #e9d4d2ea
 def count_observations(repeats: Repeats, lookup: bool) -> np.ndarray:
     "How many independent observations each record stands for."
     count = repeats.count
     if repeats.disagreement < RARELY:
         return np.where(lookup | repeats.crowded[repeats.pattern], count, 1)
-    if len(count) >= RECORDS_FOR_A_FACTOR:
-        count = count // np.gcd.reduce(count)
+    count = count // repeats.factor
     own_value = np.bincount(repeats.target)[repeats.target] == 1
-    return np.where(own_value, 1, count) if own_value.mean() > 0.5 else count
+    return np.where(own_value, 1, count) if own_value.sum() > max(len(count) / 2, RECORDS_TO_JUDGE) else count
 
 # %% ../nbs/312_records.ipynb #08036f53
 def _coded(frame: pd.DataFrame) -> np.ndarray:
@@ -92,7 +97,7 @@ def _by_value(coded: np.ndarray, rows: np.ndarray, y: np.ndarray, weight: np.nda
     place = sum(column[rows] * (2 + np.sin(i)) for i, column in enumerate(coded.T))
     return np.lexsort((weight, y[rows], np.round(place, 9)))
 
-# %% ../nbs/312_records.ipynb #b41b80d2
+# %% ../nbs/312_records.ipynb #8582bb49
 @dataclass(frozen=True)
 class Records:
     "The observations in a table. Each array has an entry for each."
@@ -123,6 +128,8 @@ def _observations(frame: pd.DataFrame, pattern: np.ndarray, y: np.ndarray) -> tu
     "For each row, the number of its observation, and whether that may be held out apart from its pattern."
     record = pd.factorize(pattern * len(y) + y)[0]
     _, first, count = np.unique(record, return_index=True, return_counts=True)
+    if len(count) < FEWEST_RECORDS:
+        return np.arange(len(y)), np.ones(len(y), bool)
     repeats = Repeats(pattern[first], y[first], count)
     lookup = is_lookup(frame, repeats)
     observations = count_observations(repeats, lookup)

@@ -14,7 +14,7 @@ from scipy import linalg, special
 # %% auto #0
 __all__ = ['FEWEST_SPARE_PATTERNS', 'design_effect', 'Shared', 'Evidence', 'ridge_scores']
 
-# %% ../nbs/402_uncertainty.ipynb #f0faacc0
+# %% ../nbs/402_uncertainty.ipynb #5399b3e1
 FEWEST_SPARE_PATTERNS = 10
 
 
@@ -25,7 +25,8 @@ def design_effect(residual: np.ndarray, leverage: np.ndarray, pattern: np.ndarra
     if spare.sum() < FEWEST_SPARE_PATTERNS:
         return 1.0
     own = (1 - np.bincount(pattern, leverage) / rows.clip(1)).clip(0)  # what a fit leaves of one row's own square
-    return max(1.0, (sums @ sums) / max((spare / own.clip(1e-3)) @ squares, 1e-300))
+    expected = float((spare / own.clip(1e-3)) @ squares)
+    return max(1.0, float(sums @ sums) / expected) if expected else 1.0
 
 # %% ../nbs/402_uncertainty.ipynb #4422681e
 class Shared(NamedTuple):
