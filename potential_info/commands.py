@@ -62,7 +62,7 @@ def _heading(problem: Any, chosen: bool) -> str:
     hint = f" Use --task {other} if that is wrong." * (chosen and y.dtype.kind in "iuf" and 2 < y.nunique() <= 30)
     return f"Task: {problem.task} of {y.name} ({y.nunique():,} {values}). Rows: {rows:,}. Columns: {columns:,}.{hint}"
 
-# %% ../nbs/612_commands.ipynb #1f2a9de2
+# %% ../nbs/612_commands.ipynb #a169cd43
 def analyze(args: Namespace, reading: dict[str, Any]) -> None:
     "Fit the default model to a table, print what it found, and write the model and the report."
     _check_outputs({"the table": args.table}, {"--save": args.save, "--report": args.report})
@@ -77,15 +77,14 @@ def analyze(args: Namespace, reading: dict[str, Any]) -> None:
     from potential_info import analysis
 
     model = analysis.fit(problem, args.seed, args.device, args.jobs)
-    suspicions = analysis.suspicions(problem, model)
     if args.save:
         model.reading_ = table and remember(table, model.encoder_, problem.y.name)
         model.save(args.save)
     if args.report:
         from potential_info.report import write_report
 
-        write_report(model, args.report, [*suspicions, *problem.notes])
-    say(*(f"Warning: {sentence}" for sentence in suspicions), *analysis.describe(model, label, args.top))
+        write_report(model, args.report, problem.notes)
+    say(*analysis.describe(model, label, args.top))
     remark(*(f"Wrote {path}" for path in (args.save, args.report) if path))
 
 # %% ../nbs/612_commands.ipynb #d63dae64
