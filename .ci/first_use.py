@@ -34,6 +34,7 @@ X.rename(columns={"Income": "収入の合計"}).to_csv("credit.csv", index=False
 X.to_excel("credit.xlsx", index=False)
 X.to_parquet("credit.parquet")
 X.to_stata("credit.dta", write_index=False)
+warnings.filterwarnings("ignore", "The text was read as cp932")
 for name in ("credit.csv", "credit.xlsx", "credit.parquet", "credit.dta"):
     table = pi.read_table(name).rename(columns={"収入の合計": "Income"})
     assert (model.predict(table) == model.predict(X)).all(), name

@@ -21,7 +21,7 @@ import pandas as pd
 # %% auto #0
 __all__ = ['MISSING', 'MOST_SPELLINGS', 'label_codes', 'label_key', 'as_labels', 'number_in', 'truth_in', 'Vocabulary']
 
-# %% ../nbs/300_labels.ipynb #77425bbb
+# %% ../nbs/300_labels.ipynb #226d27b7
 MISSING = "(missing)"
 
 
@@ -34,11 +34,13 @@ def _text(value: Any) -> str:
 
 def label_codes(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     "Each row's place in a list of labels, and that list, which may repeat a label."
+    # pandas 2.2 warns if it is given its own wrapper of a NumPy array.
+    array = column.to_numpy() if type(column.array) is pd.arrays.NumpyExtensionArray else column.array
     try:
-        codes, values = pd.factorize(column.array, sort=bool(getattr(column.dtype, "ordered", False)))
+        codes, values = pd.factorize(array, sort=bool(getattr(column.dtype, "ordered", False)))
     except TypeError as error:
         raise TypeError(f"In column {column.name!r}, each argument must be a string or a number.") from error
-    return codes, [*map(_text, values.tolist()), MISSING]
+    return codes, [*map(_text, values), MISSING]
 
 # %% ../nbs/300_labels.ipynb #29914a26
 MOST_SPELLINGS = 1000  # a column with more values holds names, prose or keys, and is left alone
