@@ -97,16 +97,17 @@ def _by_value(coded: np.ndarray, rows: np.ndarray, y: np.ndarray, weight: np.nda
     place = sum(column[rows] * (2 + np.sin(i)) for i, column in enumerate(coded.T))
     return np.lexsort((weight, y[rows], np.round(place, 9)))
 
-# %% ../nbs/312_records.ipynb #8582bb49
+# %% ../nbs/312_records.ipynb #1ffd2a54
 @dataclass(frozen=True)
 class Records:
-    "The observations in a table. Each array has an entry for each."
+    "The observations in a table. Each array but the last has an entry for each."
 
     rows: np.ndarray  # a row of the table that shows it
     copies: np.ndarray  # how many rows it stands for
     weight: np.ndarray  # their total weight
     pattern: np.ndarray  # equal where the inputs are
     group: np.ndarray  # equal for observations that must be held out together
+    of_row: np.ndarray  # for each row of the table, its observation
 
     @classmethod
     def of(cls, frame: pd.DataFrame, y: np.ndarray, weight: np.ndarray) -> Records:
@@ -121,7 +122,8 @@ class Records:
         order = _by_value(coded, rows, y, total)
         rows = rows[order]
         group = pd.factorize(np.where(alone[rows], -1 - rows, pattern[rows]))[0]
-        return cls(rows, np.bincount(observation)[order], total[order], pd.factorize(pattern[rows])[0], group)
+        copies, of_row = np.bincount(observation)[order], np.argsort(order)[observation]
+        return cls(rows, copies, total[order], pd.factorize(pattern[rows])[0], group, of_row)
 
 
 def _observations(frame: pd.DataFrame, pattern: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -189,9 +189,13 @@ def test_only_the_widened_interval_covers_the_truth():
     assert plain < 0.6 and 0.9 < widened < 0.99
 
 
-def test_repeated_rows_are_pointed_out(data):
-    with pytest.warns(UserWarning, match="120 of 240 rows repeat"):
-        trial(*(pd.concat([part, part]) for part in data), "logistic", runs=1)
+def test_copies_of_a_record_stay_on_one_side_of_a_split():
+    rng = np.random.default_rng(0)
+    copies = np.arange(150).repeat(rng.integers(2, 7, 150))
+    X, y = rng.normal(size=(150, 4))[copies], rng.integers(2, size=150)[copies]
+    parted = replace(PROTOCOLS["2018"], copies_together=False)
+    honest, leaky = (trial(X, y, "forest", protocol, runs=4).table["error"].mean() for protocol in ("2018", parted))
+    assert honest > 0.4 and leaky < 0.15
 
 
 @pytest.mark.parametrize(
