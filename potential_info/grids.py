@@ -106,7 +106,7 @@ def _with_tabs(data: bytes) -> bytes:
     aligned = len({line.count(b"\t") for line in wide.splitlines() if line}) == 1 and b"\t" in wide
     return wide if aligned and len(set(_widths(narrow, "\t"))) > 1 else narrow
 
-# %% ../nbs/303_grids.ipynb #e54fa328
+# %% ../nbs/303_grids.ipynb #736c8e1d
 def _longest_run(data: bytes, delimiter: str) -> int:
     return max((len(list(run)) for width, run in groupby(_widths(data, delimiter)) if width > 1), default=0)
 
@@ -118,7 +118,7 @@ def _find_delimiter(data: bytes) -> str:
     if spaced and _longest_run(_with_tabs(top.replace(b"\t", b"_")), "\t") > max(1, *runs.values()):
         return " "
     marks = [mark for mark, run in runs.items() if run == max(runs.values()) > 0] or [","]
-    dialect = clevercsv.Detector().detect(top[:10_000].decode(errors="ignore").replace("\0", ""), delimiters=marks)
+    dialect = clevercsv.Detector().detect(top[:2_000].decode(errors="ignore").replace("\0", ""), delimiters=marks)
     delimiter = (dialect and dialect.delimiter) or marks[0]
     if delimiter == "," and len(marks) > 1:  # the commas may well be decimal
         raise TableError("The rows can be split in more than one way.", *(Fix("delimiter", m) for m in marks[::-1]))

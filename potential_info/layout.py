@@ -74,20 +74,22 @@ def _could_be_names(row: list[str], below: list[list[str]]) -> bool:
     repeats = sum(any(other[place] == name for other in below) for place, name in enumerate(row) if name)
     return repeats <= len(row) / 2 and not all(map(is_value, filter(None, row)))
 
-# %% ../nbs/305_layout.ipynb #2917a820
+# %% ../nbs/305_layout.ipynb #b7b78afe
 _TOP_ROWS = 100
 _CODE = re.compile(r"[A-Za-z]{1,4}_?\d+")
 
 
 def _names_row(top: list[list[str]], rows: NDArray[np.int64]) -> int:
     first = _first_wide(top)
-    are_codes = sum(bool(_CODE.fullmatch(cell)) for cell in top[first]) > len(top[first]) / 2
+    has_value = any(map(is_value, top[first]))
+    has_codes = sum(bool(_CODE.fullmatch(cell)) for cell in top[first]) > len(top[first]) / 2
     for n in range(first + 1, len(top) - 1):
         after_comments = top[n - 1][0].startswith("# ") and not top[n][0].startswith("# ")
         after_notes = rows[n] > rows[n - 1] + 1 and n - first < len(top) - n
-        if after_comments or after_notes or (are_codes and n == first + 1):
+        if after_comments or after_notes or (n == first + 1 and (has_codes or has_value)):
             words = _above_values(top[n], top[n + 1 :])
-            needed = 1 if after_comments or any(map(is_value, top[first])) else 2
+            only_words_above = n > first + 1 and not _above_values(top[first], top[first + 1 : n])
+            needed = 1 if after_comments or (after_notes and (has_value or only_words_above)) else 2
             if len(set(words)) == len(words) >= needed and not any(map(is_value, words)) and not _first_wide(top[n:]):
                 return n
     return first
@@ -100,15 +102,17 @@ def _survey_header_size(top: list[list[str]]) -> int:
         return 2 if {"Response", "Open-Ended Response"} & set(top[1]) else 0
     return 0
 
-# %% ../nbs/305_layout.ipynb #b769f4cd
+# %% ../nbs/305_layout.ipynb #d9ae6814
 def _describes_columns(row: list[str], below: list[list[str]]) -> bool:
     words = _above_values(row, below)
     recur = any(other[place] == cell for other in below for place, cell in enumerate(row) if cell not in MISSING)
     if not words or recur or any(map(is_value, row)):
         return False
-    in_brackets = all(word[0] + word[-1] in ("()", "[]") for word in words)
-    unlabelled = sum(map(bool, row)) == len(words) and (len(set(words)) > 1 or not row[0])
-    return in_brackets or unlabelled or len(set(words)) > 2
+    marked = all(re.fullmatch(r"\(.*\)|\[.*\]|.* .*\?", word) for word in words)
+    unlabelled = sum(cell not in ("", "-") for cell in row) == len(words) and (
+        len(set(words)) > 1 or row[0] not in words
+    )
+    return marked or unlabelled or len(set(words)) > 2
 
 # %% ../nbs/305_layout.ipynb #7dd5f0e0
 def _find_header(grid: Grid, rows: NDArray[np.int64], expected: Collection[str]) -> NDArray[np.int64]:
@@ -144,7 +148,7 @@ def _name_row_labels(grid: Grid, rows: NDArray[np.int64]) -> None:
             cells = grid.columns[place]
             grid.columns[place] = pc.if_else(np.arange(len(cells)) == short[0] - 1, pa.scalar(name, cells.type), cells)
 
-# %% ../nbs/305_layout.ipynb #24e79f11
+# %% ../nbs/305_layout.ipynb #f58d07f4
 _REMARK = re.compile(r"[*#†©※]|[^:]{1,30}:(\s|$)")
 
 
@@ -158,7 +162,9 @@ def _without_foot(grid: Grid, rows: NDArray[np.int64]) -> NDArray[np.int64]:
     foot = dict(enumerate(_cells(grid, rows[start - 1 :]), start - 1))
     full = max((n for n, cells in foot.items() if not _could_be_remark(grid, rows[n], cells)), default=len(rows) - 1)
     marked = {n for n, cells in foot.items() if _REMARK.match("".join(cells))}
-    parted = {n for n in foot if rows[n] > rows[n - 1] + 1 and (len(grid.columns) > 2 or rows[n] in grid.ragged)}
+    parted = {n for n in foot if rows[n] > rows[n - 1] + 1}
+    if len(grid.columns) < 3:  # one gap leaves a case alone in its row, so a remark must be a sentence
+        parted = {n for n in parted if rows[n] in grid.ragged or foot[n][0].count(" ") > 1}
     totals = find_totals([take_rows(cells, rows[: full + 1]) for cells in grid.columns]) if full > 1 else []
     starts = parted | (set() if full in marked else marked) | {total + 1 for total in totals}
     end = min((n for n in starts if n > full), default=len(rows))

@@ -60,7 +60,8 @@ def _row_chance(columns: list[_Amounts], row: int, group: NDArray[np.int64]) -> 
     products = np.cumprod(sorted(_chance(column, row, group) for column in columns))
     return min(1.0, *(product * math.comb(len(columns), n) for n, product in enumerate(products, 1)))
 
-# %% ../nbs/304_totals.ipynb #c0248621
+# %% ../nbs/304_totals.ipynb #1e5dd20f
+_AFTER_TOTAL = 4  # rows of averages and the like that may follow a grand total
 Groups = dict[int, NDArray[np.int64]]  # the rows that each total adds up, by its own row
 
 
@@ -68,7 +69,12 @@ def _subtotals(column: _Amounts, order: range, allowed: NDArray[np.bool_]) -> Gr
     spans: dict[int, slice] = {}
     plain: list[int] = []
     sums, starts, values = [0.0], [0], column.values.tolist()  # running sums of the plain rows; where groups start
+    reach = (
+        2 * np.abs(column.values).max() - column.values.clip(max=0).sum()
+    )  # no cell can close a group with a larger sum
     for row in order:
+        if sums[-1] - sums[starts[-1]] > reach:
+            break
         tried = starts[::-1] if row - order.step in spans else (starts[-1], 0)
         for start in tried if allowed[row] else ():
             terms = len(plain) - start
@@ -87,14 +93,20 @@ def _candidates(column: _Amounts, called: NDArray[np.bool_]) -> Iterator[Groups]
     for row in {0, rows[-1], int(np.abs(2 * values - values.sum()).argmin())}:
         if abs(2 * values[row] - values.sum()) <= column.slack(values[row], len(rows)):
             yield {row: np.delete(np.arange(len(rows)), row)}
+    if values[0] == values[-1] and abs(3 * values[0] - values.sum()) < column.slack(values[0], len(rows)):
+        yield dict.fromkeys((0, rows[-1]), np.arange(1, rows[-1]))
+    for row in rows[-_AFTER_TOTAL - 1 : -1]:
+        if abs(values[row] - values[:row].sum()) < column.slack(values[row], row):
+            yield {row: np.arange(row)}
     for order in (rows, rows[::-1]):
         for allowed in (called, values != 0):
             if allowed[order[-1]] and (groups := _subtotals(column, order, allowed)):
                 yield groups
 
-# %% ../nbs/304_totals.ipynb #e6135f86
+# %% ../nbs/304_totals.ipynb #07de8652
 MAX_CHANCE = 1e-5  # of a coincidence; the tests simulate how often real rows are lost at this value
 _CHANCE_OF_LABEL = 1e-4  # lets `Total, 5` below 2 and 3 pass, and not `Total, 2` below 1 and 1
+_BLANK, _CHANCE_OF_BLANK = " ", 1e-2  # of a first cell that is empty by accident, where no other is
 _MAX_GROUPS = 30  # more would add time, and no certainty
 _TOTAL = r"(?i)\b((sub|zwischen|gesamt)?(totals?|sum|summe|ergebnis|totaal|totale)|gesamt)\b|[合総小集]計"
 
@@ -102,7 +114,7 @@ _TOTAL = r"(?i)\b((sub|zwischen|gesamt)?(totals?|sum|summe|ergebnis|totaal|total
 def _joint_chance(columns: list[_Amounts], groups: Groups, labels: NDArray[np.object_]) -> float:
     named = set(labels[list(groups)])
     labelled = "" not in named and named.isdisjoint(np.delete(labels, list(groups)))
-    chance = _CHANCE_OF_LABEL if labelled else 1.0
+    chance = (_CHANCE_OF_BLANK if named == {_BLANK} else _CHANCE_OF_LABEL) if labelled else 1.0
     closing = {(group[0], group[-1]): row for row, group in groups.items()}  # a group is evidence only once
     for row in islice(closing.values(), _MAX_GROUPS):
         group = groups[row]
@@ -110,7 +122,7 @@ def _joint_chance(columns: list[_Amounts], groups: Groups, labels: NDArray[np.ob
         chance *= _row_chance(columns, row, group) * places
     return chance
 
-# %% ../nbs/304_totals.ipynb #d4f13c66
+# %% ../nbs/304_totals.ipynb #ce69a5e1
 _MAX_COLUMNS, _LONG, _BESIDE = 12, 2_000, 20
 
 
@@ -133,6 +145,7 @@ def find_totals(table: list[pa.ChunkedArray]) -> list[int]:
     if not numeric or (size > _LONG and not promising):
         return []
     columns, labels = [_amounts(*column) for column in numeric], np.full(size, "", object)
+    labels[pc.equal(table[0], "").to_numpy()] = _BLANK
     for cells in table[:_MAX_COLUMNS]:
         called = pc.match_substring_regex(cells, _TOTAL)
         labels[called.to_numpy()] += cells.filter(called).to_numpy()

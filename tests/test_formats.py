@@ -34,6 +34,9 @@ LAYOUTS = {
     "indented": '  city age kg\r\n  Oslo  31 70.5\r\n"New York" 4 16.25 \r\n Oslo 58 81\r\n Pune 27 64\r\n',
     "units": "city,age,kg\n,years,kg\n" + BODY,
     "units in brackets": "city,age,kg\nname,(years),[kg]\n" + BODY,
+    "units beside a dash": "city,age,kg\n-,years,kg\n" + BODY,
+    "questions": "city,age,kg\nHome,How old?,How heavy?\n" + BODY,
+    "a title as wide as the table": "Weights,final,2024\n" + TEXT,
     "Qualtrics": "city,age,kg\nWhere?,Age?,Weight?\n" + ",".join(['"{""ImportId"":""QID1""}"'] * 3) + "\n" + BODY,
     "notes above": "Weights,,\nMade by,Ann,Bo\nYear,2024,\n,,\n" + TEXT,
     "many notes above": "# a remark, of no length\n" * 30 + TEXT,
@@ -63,6 +66,11 @@ def test_a_short_header_above_repeated_labels_is_refused(read):
 
 def test_one_column_with_spaces_stays_whole(read):
     assert list(read("city\nNew York\nSan Jose\nLa Paz\n")["city"]) == ["New York", "San Jose", "La Paz"]
+
+
+def test_notes_round_two_columns(read):
+    table = read("Station,Oslo\nOwner,Ann\n\nname,kg\na,2\nb,4\nc,7\n,\nFigures are provisional.,\n")
+    assert table.to_dict("list") == {"name": ["a", "b", "c"], "kg": [2, 4, 7]}
 
 
 def test_surveymonkey(read):
@@ -122,25 +130,20 @@ def spoiled(rng):
     return "\n".join(map(rng.choice([",", ";"]).join, rows))
 
 
-def test_following_any_advice_never_loops(read):
-    rng, longest = np.random.default_rng(0), 0
-    for _ in range(60):
-        text, options, seen = spoiled(rng), {}, []
-        while True:
-            try:
-                read(text, **options)
-                break
-            except TableError as error:
-                assert str(error) not in seen and len(seen) < 20, text
-                seen.append(str(error))
-                if not (fixes := error.args[1:]):
-                    break
-                for fix in fixes:
-                    assert options.get(fix.option, "unset") != fix.value
-                fix = fixes[rng.integers(len(fixes))]
-                options[fix.option] = fix.value
-        longest = max(longest, len(seen))
-    assert longest > 2
+def test_following_each_fix_never_loops(read):
+    def follow(text, options, messages):
+        """The length of the longest way to a table or a final message."""
+        try:
+            read(text, **options)
+            return 0
+        except TableError as error:
+            message, fixes = str(error), error.args[1:]
+        assert message not in messages and len(messages) < 20, text
+        ways = (follow(text, options | {fix.option: fix.value}, [*messages, message]) for fix in fixes)
+        return 1 + max(ways, default=0)
+
+    rng = np.random.default_rng(0)
+    assert max(follow(spoiled(rng), {}, []) for _ in range(40)) > 2
 
 
 def test_advice_keeps_the_rows_already_skipped(read):

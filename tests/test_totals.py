@@ -55,8 +55,23 @@ def test_subtotals_without_telling_labels(tmp_path, grand, step):
     assert sorted(found) == sorted(frame["shop"])
 
 
+def test_a_total_above_an_average(tmp_path):
+    frame = shops(2)
+    parts = frame, total_of(frame, "All"), frame.mean(numeric_only=True).to_frame().T.assign(shop="Average")
+    assert "All" not in names_read(tmp_path, parts, float_format="%.2f")
+
+
 def totals(*columns):
     return find_totals([pa.chunked_array([list(map(str, column))]) for column in columns])
+
+
+def test_an_empty_label_helps_a_small_total():
+    assert totals(["a", "b", "c", ""], [12, 30, 9, 51], [3, 4, 8, 15]) == [3]
+    assert totals(["a", "b", ""], [1, 2, 3]) == []
+
+
+def test_a_total_at_both_ends():
+    assert totals([1897, 780, 609, 508, 1897], [127, 24, 62, 41, 127]) == [0, 4]
 
 
 def test_series_that_add_up_by_nature_are_kept():
@@ -82,6 +97,8 @@ def coincidences(tables, seed):
     for _ in range(tables):
         size = rng.choice([3, 4, 5, 8, 12, 30])
         columns = [DRAWS[kind](rng, size) for kind in rng.integers(len(DRAWS), size=rng.integers(1, 7))]
+        if rng.random() < 0.5:  # sorting puts the largest cell at an end
+            columns = [column[columns[0].argsort()] for column in columns]
         tempting += any(2 * column[end] == column.sum() != 0 for column in columns for end in (0, -1))
         lost += bool(totals(*columns))
     return lost, tempting
