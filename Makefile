@@ -39,7 +39,7 @@ bench-%: .venv/peers  ## Run benchmarks/%.py
 
 $(VENV): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(if $(TORCH_INDEX),$(INSTALL) torch --index-url $(TORCH_INDEX))
+	$(if $(TORCH_INDEX),$(INSTALL) --no-deps torch --index-url $(TORCH_INDEX))
 	$(INSTALL) --editable ".[dev]"
 	touch $@
 
