@@ -43,7 +43,7 @@ def _amounts(cells: pa.ChunkedArray, decimal: str) -> _Amounts:
     places = next((n for n in range(9) if np.array_equal(values, values.round(n))), 9)
     return _Amounts(values, 10.0**-places)
 
-# %% ../nbs/304_totals.ipynb #c5794451
+# %% ../nbs/304_totals.ipynb #611c44d7
 def _chance(column: _Amounts, row: int, group: NDArray[np.int64]) -> float:
     total, terms = column.values[row], column.values[group]
     terms = terms[terms != 0]
@@ -53,7 +53,8 @@ def _chance(column: _Amounts, row: int, group: NDArray[np.int64]) -> float:
     if distance > column.digit / 2 and total == 2 * terms.max():
         return 1.0
     step = column.digit * math.gcd(*map(round, terms[:100] / column.digit))
-    return min(1.0, np.mean(terms**2) / total**2) * min(1.0, (2 * distance + step) / abs(total))
+    scale = min(abs(total), 3 * np.sort(np.abs(terms))[:-1].sum())
+    return min(1.0, np.mean(terms**2) / total**2) * min(1.0, (2 * distance + step) / scale)
 
 # %% ../nbs/304_totals.ipynb #fec5d3dc
 def _row_chance(columns: list[_Amounts], row: int, group: NDArray[np.int64]) -> float:

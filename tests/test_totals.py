@@ -77,6 +77,7 @@ def test_a_total_at_both_ends():
 def test_series_that_add_up_by_nature_are_kept():
     assert totals([2**n for n in range(20)]) == []
     assert totals([500, 500, 1000], [250, 250, 500]) == []
+    assert totals([973499590, 973499589, 1]) == []
     assert totals([0] * 30 + [48213, 48213]) == []
 
 
