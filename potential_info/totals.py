@@ -21,7 +21,7 @@ from .cells import to_number
 # %% auto #0
 __all__ = ['Groups', 'MAX_CHANCE', 'find_totals']
 
-# %% ../nbs/304_totals.ipynb #8872bb53
+# %% ../nbs/304_totals.ipynb #dd76327b
 class _Amounts(NamedTuple):
     values: NDArray[np.float64]  # zero where a cell holds no number
     digit: float  # the size of the last digit shown
@@ -39,7 +39,7 @@ def _amounts(cells: pa.ChunkedArray, decimal: str) -> _Amounts:
         values = np.array([to_number(cell.strip(), decimal) or 0.0 for cell in coded.dictionary.to_pylist()])[
             coded.indices
         ]
-    values = np.where(np.abs(values) < 1e18, values, 0)
+    values = np.where((np.abs(values) > 1e-9) & (np.abs(values) < 1e14), values, 0)  # where sums keep their digits
     places = next((n for n in range(9) if np.array_equal(values, values.round(n))), 9)
     return _Amounts(values, 10.0**-places)
 
