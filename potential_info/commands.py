@@ -62,14 +62,14 @@ def _heading(problem: Any, chosen: bool) -> str:
     hint = f" Use --task {other} if that is wrong." * (chosen and y.dtype.kind in "iuf" and 2 < y.nunique() <= 30)
     return f"Task: {problem.task} of {y.name} ({y.nunique():,} {values}). Rows: {rows:,}. Columns: {columns:,}.{hint}"
 
-# %% ../nbs/612_commands.ipynb #a169cd43
+# %% ../nbs/612_commands.ipynb #ab8ca2e8
 def analyze(args: Namespace, reading: dict[str, Any]) -> None:
     "Fit the default model to a table, print what it found, and write the model and the report."
     _check_outputs({"the table": args.table}, {"--save": args.save, "--report": args.report})
     table, problem = _read(args, reading)
 
     from potential_info.problems import find_label
-    from potential_info.readings import remember
+    from potential_info.readings import locales_of, remember
 
     label = find_label(args.label, problem.y.unique() if problem.task == "classification" else None)
     say(_heading(problem, chosen=not args.task), *problem.notes)
@@ -79,6 +79,7 @@ def analyze(args: Namespace, reading: dict[str, Any]) -> None:
     model = analysis.fit(problem, args.seed, args.device, args.jobs)
     if args.save:
         model.reading_ = table and remember(table, model.encoder_, problem.y.name)
+        model.encoder_ = model.encoder_.with_locales(locales_of(table) if table else {})
         model.save(args.save)
     if args.report:
         from potential_info.report import write_report

@@ -23,8 +23,8 @@ from .files import atomic_write
 # %% auto #0
 __all__ = ['FORMAT', 'seal', 'as_damage', 'unseal']
 
-# %% ../nbs/603_envelope.ipynb #b87cb6d8
-FORMAT = 1
+# %% ../nbs/603_envelope.ipynb #3d0666b8
+FORMAT = 2
 _KEY, _BLANK = "potential_info", "0" * 64
 
 

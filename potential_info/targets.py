@@ -35,7 +35,7 @@ def probabilities(odds: np.ndarray) -> np.ndarray:
     "A column for each class, from `log_odds`."
     return special.softmax(special.log_expit(np.concatenate([-odds, odds], -1) if odds.shape[-1] == 1 else odds), -1)
 
-# %% ../nbs/313_targets.ipynb #2bcf5bd1
+# %% ../nbs/313_targets.ipynb #1122d22c
 MOST_CLASSES = 100
 
 
@@ -46,11 +46,12 @@ def read_target(y: Any, classify: bool) -> tuple[str, np.ndarray]:
     y = y.iloc[:, 0] if isinstance(y, pd.DataFrame) and y.shape[1] == 1 else y
     name = "y" if getattr(y, "name", None) is None else str(y.name)
     values = y.to_numpy() if isinstance(y, pd.Series) else column_or_1d(np.asarray(y), warn=True)
+    values = values if classify else as_numbers(pd.Series(values, name=name))
     if gaps := pd.isna(values).sum():
         raise ValueError(f"The target {name!r} is missing (NaN) in {gaps:,} rows. Leave those rows out.")
     column = pd.Series(values, name=name)
     if not classify:
-        return name, as_numbers(column)
+        return name, values
     if values.dtype == object and pd.api.types.infer_dtype(values) != "string":
         values = column.infer_objects().to_numpy()
         if values.dtype == object:
