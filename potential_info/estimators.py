@@ -120,14 +120,14 @@ class _Settings(BaseEstimator):
         tags.input_tags.allow_nan = True
         return tags
 
-# %% ../nbs/601_estimators.ipynb #a71d85c2
+# %% ../nbs/601_estimators.ipynb #8d77c748
 class _Fitting(_Settings):
     @lone_blas()
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         "Learn from a DataFrame or an array. `sample_weight` says how much each row matters, not how often it was seen."
         self._check_settings()
-        table, locales = parse_text(as_frame(X))
-        observed = Observations.of(table, y, is_classifier(self), sample_weight, self.class_weight)
+        typed, locales = parse_text(as_frame(X))
+        observed = Observations.of(typed, y, is_classifier(self), sample_weight, self.class_weight)
         target, records, weight = observed.target, observed.records, observed.weight
         encoded = target.encode(observed.tamed)
         encoder = Encoder.fit(observed.frame, encoded, curves=self.basis == "curves").with_locales(locales)

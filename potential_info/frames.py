@@ -160,16 +160,17 @@ def _quantities(column: pd.Series) -> tuple[Column, Parsed] | None:
         raise _in_python(error) from None
     return (texts, parsed) if parsed.kind in ("number", "date") else None
 
-# %% ../nbs/309_frames.ipynb #532c948f
+# %% ../nbs/309_frames.ipynb #057a907c
 def parse_text(frame: pd.DataFrame) -> tuple[pd.DataFrame, dict[Hashable, Locale]]:
     "`frame` with the numbers and dates that it holds as text converted, and the locale of each such column."
     objects = (place for place, dtype in enumerate(frame.dtypes) if dtype.kind in "OSU")
     found = {place: both for place in objects if (both := _quantities(frame.iloc[:, place]))}
     parsed = {place: one for place, (_, one) in found.items()}
     chosen = choose_locales(parsed, "number", {}, None) | choose_locales(parsed, "date", {}, None)
-    frame, locales = frame.copy(deep=False) if found else frame, {}
+    frame = frame.copy(deep=False) if found else frame
+    locales: dict[Hashable, Locale] = {}
     for place, (texts, one) in found.items():
-        choice = _stored_mark(frame.iloc[:, place]) if "." in one.readings else None
+        choice: Any = _stored_mark(frame.iloc[:, place]) if "." in one.readings else None
         choice = choice or chosen[place]
         if choice is None and one.kind == "date" and len(one.readings) > 1 and len(texts.cells.unique()) <= FEW_LABELS:
             continue
