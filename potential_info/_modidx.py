@@ -104,6 +104,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                         'potential_info.columns._first_year': ('columns.html#_first_year', 'potential_info/columns.py'),
                                         'potential_info.columns._gap_marks': ('columns.html#_gap_marks', 'potential_info/columns.py'),
                                         'potential_info.columns._holds': ('columns.html#_holds', 'potential_info/columns.py'),
+                                        'potential_info.columns._is_promising': ('columns.html#_is_promising', 'potential_info/columns.py'),
                                         'potential_info.columns._iso_dates': ('columns.html#_iso_dates', 'potential_info/columns.py'),
                                         'potential_info.columns._levels': ('columns.html#_levels', 'potential_info/columns.py'),
                                         'potential_info.columns._mixture_error': ( 'columns.html#_mixture_error',

@@ -209,14 +209,20 @@ def _dates(column: Column, known: bool, first_year: int | None) -> Parsed | None
     parsed = _parse_distinct(column, "date", known, first_year)
     return parsed and replace(parsed, first_year=first_year, notes=[*parsed.notes, note])
 
-# %% ../nbs/304_columns.ipynb #aabfc3a1
+# %% ../nbs/304_columns.ipynb #285a61b8
 CHOICES = r"[1-9]\d?(?:,[1-9]\d?)*"
+
+
+def _is_promising(column: Column, kind: str) -> bool:
+    if not (values := list(filter(is_value, column.sample(200)))):
+        return False
+    return kind == "date" or any(to_numbers(pa.array(values), mark).null_count < len(values) for mark in ".,")
 
 
 def _quantity(column: Column, kind: str, known: bool, first_year: int | None = None) -> Parsed | None:
     if quick := _plain_numbers(column) if kind == "number" else _iso_dates(column, known):
         return Parsed(kind, dict(quick), maybe_lists=list(quick) == [","] and column.all_match(CHOICES))
-    if not (known or any(map(is_value, column.sample(200)))):
+    if not (known or _is_promising(column, kind)):
         return None
     return _dates(column, known, first_year) if kind == "date" else _parse_distinct(column, kind, known, 0)
 

@@ -134,9 +134,9 @@ def as_dates(column: pd.Series, locale: Locale = _UNKNOWN) -> np.ndarray:
         column = column.dt.to_timestamp()
     return pd.to_datetime(column, utc=True).dt.tz_localize(None).to_numpy("datetime64[us]")
 
-# %% ../nbs/309_frames.ipynb #895ec869
+# %% ../nbs/309_frames.ipynb #a76e8b20
 FEW_LABELS = 12
-_BARE = rf"[-+]?[.\d]+|{CHOICES}"
+_BARE = rf"[-+]?\d*\.?\d*|{CHOICES}"
 
 
 def _quantities(column: pd.Series) -> tuple[Column, Parsed] | None:
