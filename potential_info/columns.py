@@ -159,7 +159,7 @@ def _check_units(column: Column, texts: pa.Array) -> None:
     if minutes and (hours := column.first_match(r"\d+:\d\d:\d\d")):
         raise _mixture_error(column, "units", minutes, hours)
 
-# %% ../nbs/304_columns.ipynb #241e2779
+# %% ../nbs/304_columns.ipynb #c64aa3d2
 def _parse_distinct(column: Column, kind: str, known: bool, first_year: int) -> Parsed | None:
     texts, counts = pc.value_counts(column.cells.drop_null()).flatten()
     if kind == "number":
@@ -172,7 +172,7 @@ def _parse_distinct(column: Column, kind: str, known: bool, first_year: int) -> 
     unread = {locale: np.asarray(one.is_null()) & ~gaps for locale, one in values.items()}
     if (words := np.logical_and(*unread.values())).any():
         if known or _are_strays(words[~gaps], counts[~gaps]):
-            raise _stray_error(column, kind, texts.filter(words).to_pylist(), known)
+            raise _stray_error(column, kind, texts.filter(pa.array(words)).to_pylist(), known)
         return None
     if not (fitting := {locale: one for locale, one in values.items() if not unread[locale].any()}):
         misfits = (texts[misfit.argmax()].as_py() for misfit in unread.values())
@@ -181,7 +181,7 @@ def _parse_distinct(column: Column, kind: str, known: bool, first_year: int) -> 
     if kind == "number":
         _check_units(column, texts.filter(pc.not_equal(first, 0)))
     fitting = {None: first} if others and first.equals(others[0]) else fitting
-    marks, places = ", ".join(map(repr, texts.filter(gaps).to_pylist())), pc.index_in(column.cells, texts)
+    marks, places = ", ".join(map(repr, texts.filter(pa.array(gaps)).to_pylist())), pc.index_in(column.cells, texts)
     notes = [TableNote(f"In column {column.name!r}, {marks} was read as no value.")] if marks else []
     return Parsed(kind, {locale: one.take(places) for locale, one in fitting.items()}, notes=notes)
 
