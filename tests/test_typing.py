@@ -87,7 +87,7 @@ def test_dates_are_the_same_in_a_file_a_frame_and_one_row(form, start, file):
 
 def test_zones_months_and_cells_of_mixed_types():
     zoned = pd.Series(["31 Jan 2024 12:00 -05:30", "2024-01-31T17:30:00Z", "Jan 31, 2024 7:30 pm +02"])
-    assert set(as_dates(zoned)) == {np.datetime64("2024-01-31T17:30")}
+    assert_array_equal(as_dates(zoned), [np.datetime64("2024-01-31T17:30")] * 3)
     assert parsed(["2024-01", "2024-02"]).tolist() == [pd.Timestamp("2024-01-01"), pd.Timestamp("2024-02-01")]
     assert as_dates(pd.Series([20240131]))[0] == np.datetime64("2024-01-31")
     assert_array_equal(as_numbers(pd.Series([1.234, "7", None, " "]), Locale(",")), [1.234, 7, np.nan, np.nan])
