@@ -205,8 +205,9 @@ def tidy(frame: pd.DataFrame) -> pd.DataFrame:
     columns = {position: tidy_column(column) for position, (_, column) in enumerate(frame.items())}
     return pd.DataFrame(columns, copy=False).set_axis(frame.columns, axis=1)
 
-# %% ../nbs/309_frames.ipynb #b18301bc
+# %% ../nbs/309_frames.ipynb #5049472a
 SHORT_SERIES = 120  # ten years of months
+_ID_NAME = re.compile(r"(?i:(?<![a-z])id(?![a-z]))|[a-z](ID|Id)$")
 _TIME_NAME = re.compile(
     r"(?i)(?<![a-z])(year|quarter|month|week|day|hour|minute|second|time|period|age|^t$)s?(?![a-z])"
 )
@@ -236,4 +237,5 @@ def is_identifier(column: pd.Series, targets: np.ndarray | None = None) -> bool:
     counts_rows, too_distinct = span <= 2 * rows, rows**2 / (2 * span) >= 10 and column.is_unique
     if counts_rows and (targets is None or rows > SHORT_SERIES):
         return True
-    return bool((counts_rows or too_distinct) and targets is not None and _sorts(column.to_numpy(), targets))
+    handed_out = counts_rows or too_distinct or _ID_NAME.search(str(column.name))
+    return bool(handed_out and targets is not None and _sorts(column.to_numpy(), targets))
