@@ -8,11 +8,11 @@ from harness import best_time, publish
 from playwright.sync_api import Page, sync_playwright
 
 import potential_info as pi
-from potential_info.explorer import LIVE_BUDGET
+from potential_info.engine.training import Schedule, train
+from potential_info.explorer.widget import LIVE_BUDGET
 from potential_info.history import History
 from potential_info.networks import Architecture, Rows, initial_parameters
 from potential_info.playground import METHODS, Playground
-from potential_info.training import Schedule, train
 
 TEN_LAYERS = (10, *[10] * 10, 1)
 CASES = {

@@ -7,7 +7,7 @@ import pandas as pd
 from harness import best_time, publish
 
 import potential_info as pi
-from potential_info.report import report_html
+from potential_info.plots.report import report_html
 
 
 def main() -> None:

@@ -13,12 +13,12 @@ _HOMES = {
     "CostControl": "assimilation",
     "ForcedSelectiveInformation": "assimilation",
     "SupposedMutualInformation": "assimilation",
-    "Explanation": "interpretation",
+    "Explanation": "interpretation.explanation",
     "PotentialClassifier": "estimators",
     "PotentialRegressor": "estimators",
-    "explore": "explorer",
-    "load": "storage",
-    "read_table": "tables",
+    "explore": "explorer.widget",
+    "load": "storage.model_file",
+    "read_table": "tables.reader",
 }
 __all__ = list(_HOMES)
 
