@@ -8,10 +8,11 @@ from harness import best_time, publish
 from playwright.sync_api import Page, sync_playwright
 
 import potential_info as pi
+from potential_info.engine.objective import Rows, initial_parameters
 from potential_info.engine.training import Schedule, train
 from potential_info.explorer.widget import LIVE_BUDGET
 from potential_info.history import History
-from potential_info.networks import Architecture, Rows, initial_parameters
+from potential_info.networks import Architecture
 from potential_info.playground import METHODS, Playground
 
 TEN_LAYERS = (10, *[10] * 10, 1)

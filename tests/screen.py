@@ -5,8 +5,9 @@ from numpy.testing import assert_allclose
 from playwright.sync_api import expect
 
 from potential_info.assimilation import SupposedMutualInformation
+from potential_info.engine.objective import Rows, initial_parameters
 from potential_info.engine.training import Schedule, train
-from potential_info.networks import Architecture, Rows, initial_parameters
+from potential_info.networks import Architecture
 
 NAMES = ["</script><script>alert(1)</script>", "$a$ <!-- {{ b }}", "売上高", "W" * 80, "<img src=x onerror=alert(2)>"]
 RULE = SupposedMutualInformation()

@@ -18,9 +18,14 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from potential_info import history as history_module
 from potential_info.assimilation import CostControl, ForcedSelectiveInformation, SupposedMutualInformation
 from potential_info.engine import kernel, tiles
+from potential_info.engine.families import FAMILIES
+from potential_info.engine.fused import FusedObjective
+from potential_info.engine.objective import Objective, Rows, initial_parameters
 from potential_info.engine.optimizers import Adam, ScaledConjugateGradient
 from potential_info.engine.training import Schedule, train
-from potential_info.networks import ACTIVATIONS, OUTPUTS, Architecture, Objective, Rows, initial_parameters
+from potential_info.networks import ACTIVATIONS, Architecture
+
+OUTPUTS = list(FAMILIES)
 
 
 def problem(sizes, rows, activation="tanh", output="logistic", networks=3, seed=0):
@@ -42,7 +47,7 @@ def problem(sizes, rows, activation="tanh", output="logistic", networks=3, seed=
 
 def assert_matches_autograd(architecture, stack, x, y, rows, batch=slice(None)):
     gradient, exact = torch.empty_like(stack), torch.empty_like(stack).double()
-    loss = kernel.FusedObjective(architecture, x, y)(stack, rows, batch, gradient)
+    loss = FusedObjective(architecture, x, y)(stack, rows, batch, gradient)
     doubles = Rows(rows.index, rows.weight.double())
     expected = Objective(architecture, x.double(), y.double())(stack.double(), doubles, batch, exact)
     np.testing.assert_allclose(loss, expected, rtol=1e-4)
@@ -118,16 +123,40 @@ def test_the_network_stays_inside_its_arrays(seed):
     assert all(np.isfinite(array[edge:-edge]).all() for array in padded[1:])
 
 
-def test_a_change_to_the_generated_code_is_not_served_from_the_cache(tmp_path):
-    shutil.copytree(Path(kernel.__file__).parent, tmp_path / "potential_info")
+def test_predicting_needs_no_torch():
     script = """
-import numpy, torch
+import sys, numpy as np
+from potential_info.engine import families, kernel
+from potential_info.history import History
+from potential_info.networks import Architecture
+architecture, stack, losses = Architecture((1, 1, 1), "relu"), np.ones((2, 1, 4), "f"), np.ones((2, 1))
+history = History(architecture, np.arange(2), stack, stack, losses, losses, losses, np.ones(1))
+assert history.best_frame == 1 and history.status[1, 0] == "collapsed" and history.weights()[0].shape == (2, 1, 1, 1)
+assert kernel.outputs(architecture, stack[1], np.array([[2.0], [-5.0]])).ravel().tolist() == [4, 1]
+assert "torch" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("kind", [np.array, torch.tensor])
+def test_weights_are_views_of_a_strided_stack(kind):
+    stack = kind(np.ones((4, 3, 9)))
+    for weights in Architecture((2, 2, 1)).weights(stack[::2, 1]):
+        weights[:] = 0
+    assert stack[2, 1].tolist() == [0, 0, 1, 0, 0, 1, 0, 0, 1] and stack.sum() == 4 * 3 * 9 - 2 * 6
+    with pytest.raises(ValueError, match="9 parameters, not 8"):
+        Architecture((2, 2, 1)).layers(stack[..., 1:])
+
+
+def test_a_change_to_the_generated_code_is_not_served_from_the_cache(tmp_path):
+    shutil.copytree(Path(kernel.__file__).parents[1], tmp_path / "potential_info")
+    script = """
+import numpy
 from potential_info import networks
 from potential_info.engine import kernel
-from potential_info.engine import tiles
-print(kernel.outputs(networks.Architecture((1, 1, 1), "relu"), torch.ones(1, 4), numpy.ones((1, 1)), 1).item())
+print(kernel.outputs(networks.Architecture((1, 1, 1), "relu"), numpy.ones((1, 4)), numpy.ones((1, 1)), 1).item())
 """
-    source, outputs = tmp_path / "potential_info" / "tiles.py", []
+    source, outputs = tmp_path / "potential_info" / "engine" / "tiles.py", []
     for _ in range(2):
         outputs.append(float(subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)))
         with source.open("a", encoding="utf-8") as file:
