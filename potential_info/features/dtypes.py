@@ -24,8 +24,8 @@ from ..tables.labels import MISSING, as_labels, label_codes
 from ..tables.parsing import Locale
 
 # %% auto #0
-__all__ = ['MOST_COLUMNS', 'MOST_CELLS', 'FEW_LABELS', 'SHORT_SERIES', 'as_frame', 'as_numbers', 'days', 'as_dates', 'parse_text',
-           'tidy_column', 'on_a_line', 'tidy', 'is_identifier']
+__all__ = ['MOST_COLUMNS', 'MOST_CELLS', 'FEW_LABELS', 'as_frame', 'as_numbers', 'days', 'as_dates', 'parse_text', 'tidy_column',
+           'on_a_line', 'tidy']
 
 # %% ../../nbs/features/01_dtypes.ipynb #b0024111
 MOST_COLUMNS, MOST_CELLS = 5_000, 200_000_000
@@ -204,38 +204,3 @@ def tidy(frame: pd.DataFrame) -> pd.DataFrame:
     "Every column as numbers, dates or labels. Text counts as labels, so `parse_text` comes first."
     columns = {position: tidy_column(column) for position, (_, column) in enumerate(frame.items())}
     return pd.DataFrame(columns, copy=False).set_axis(frame.columns, axis=1)
-
-# %% ../../nbs/features/01_dtypes.ipynb #5049472a
-SHORT_SERIES = 120  # ten years of months
-_ID_NAME = re.compile(r"(?i:(?<![a-z])id(?![a-z]))|[a-z](ID|Id)$")
-_TIME_NAME = re.compile(
-    r"(?i)(?<![a-z])(year|quarter|month|week|day|hour|minute|second|time|period|age|^t$)s?(?![a-z])"
-)
-
-
-def _sorts(numbers: np.ndarray, targets: np.ndarray) -> bool:
-    "Whether the target, in the order of `numbers`, turns back under a tenth as often as it would by chance."
-    target = (targets @ np.arange(1, 1 + targets.shape[1]))[np.argsort(numbers)]
-    steps, shares = np.diff(target), np.unique(target, return_counts=True)[1] / len(target)
-    by_chance = len(steps) * (1 - shares @ shares) / 2
-    return bool(min((steps > 0).sum(), (steps < 0).sum()) < by_chance / 10)
-
-
-def is_identifier(column: pd.Series, targets: np.ndarray | None = None) -> bool:
-    "Whether a tidy column only names its rows. `targets`, shaped `(rows, outputs)`, tell a short series from a list."
-    labelled = isinstance(column.dtype, pd.CategoricalDtype)
-    if not (labelled or (column.dtype.kind == "f" and (column.to_numpy()[:20] % 1 == 0).all())):
-        return False
-    rows = len(column := column[column != MISSING] if labelled else column)
-    if rows < 10 or column.nunique() <= 0.95 * rows:
-        return False
-    if labelled:
-        return True
-    if (column % 1 != 0).any() or column.between(1800, 2100).all() or _TIME_NAME.search(str(column.name)):
-        return False
-    span = column.max() - column.min() + 1
-    counts_rows, too_distinct = span <= 2 * rows, rows**2 / (2 * span) >= 10 and column.is_unique
-    if counts_rows and (targets is None or rows > SHORT_SERIES):
-        return True
-    handed_out = counts_rows or too_distinct or _ID_NAME.search(str(column.name))
-    return bool(handed_out and targets is not None and _sorts(column.to_numpy(), targets))
