@@ -3,12 +3,13 @@ BIN = .venv/bin
 VENV = .venv/installed
 INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-# A filled cache of the downloadable tables beside the checkout saves fetching them.
+# A filled cache of the downloadable tables beside the checkout saves fetching them. The benchmarks look
+# for their tables both in this folder and beside it.
 ifneq ($(wildcard ../shared/data/papers),)
 export POTENTIAL_INFO_DATA ?= $(abspath ../shared/data/papers)
 endif
 
-.PHONY: demo test oldest lint export bench bench-all
+.PHONY: demo test oldest lint export tables bench bench-all
 
 demo: $(VENV)  ## Analyse the bundled credit table, and write credit.html
 	$(BIN)/potential-info analyze --dataset credit --report credit.html
@@ -20,10 +21,11 @@ test: $(VENV)  ## Run the tests and every notebook
 oldest: $(VENV)  ## Run the README's example with every dependency at its lower bound
 	.ci/oldest $(BIN)/python
 
-lint: $(VENV)  ## Check the style of all code, and the types of the source
+lint: $(VENV)  ## Check the style of all code, and the types and layers of the source
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 export: $(VENV)  ## Write potential_info/ from the notebooks
 	$(BIN)/ruff format --quiet nbs
@@ -33,6 +35,9 @@ export: $(VENV)  ## Write potential_info/ from the notebooks
 bench: bench-engine  ## Time the engine beside its peers
 
 bench-all: $(addprefix bench-,engine accuracy ablation trust interfaces scaling explorer report studies)
+
+tables: .venv/peers  ## Fetch and verify the tables of the accuracy benchmarks
+	$(BIN)/python benchmarks/table_sources.py
 
 bench-%: .venv/peers  ## Run benchmarks/%.py
 	$(BIN)/python benchmarks/$*.py
@@ -45,6 +50,7 @@ $(VENV): pyproject.toml constraints.txt
 
 .venv/peers: $(VENV)
 	$(INSTALL) --editable ".[bench]"
+	$(INSTALL) --no-deps islp  # for one of its tables; it is never imported
 	touch $@
 
 include docs.mk

@@ -9,7 +9,6 @@ from pathlib import Path
 import pandas as pd
 
 RESULTS = Path(__file__).parent / "results"
-SHARED = Path(__file__).parents[2] / "shared" / "data"
 
 
 def best_time(work: Callable[[], object], repeats: int = 3) -> float:

@@ -1,13 +1,12 @@
-"""The 17 public tables, each split once into 70% for training and 30% for testing."""
+"""The public tables, each split into 70% for training and 30% for testing."""
 
-import json
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from harness import SHARED
 from sklearn.metrics import log_loss, root_mean_squared_error
 from sklearn.model_selection import train_test_split
+from table_sources import MANIFEST, load
 
 import potential_info as pi
 
@@ -32,15 +31,20 @@ class Table:
         return log_loss(self.y_test, model.predict_proba(self.X_test), labels=model.classes_)
 
 
-def tables():
-    """Sorted by task and name, every other table is in the tuning half."""
-    index = json.loads((SHARED / "tables" / "index.json").read_text())
-    for place, entry in enumerate(sorted(index, key=lambda entry: (entry["task"], entry["file"]))):
-        X = pd.read_csv(SHARED / "tables" / entry["file"], keep_default_na=False, na_values=["", "NA"])
-        X = X.drop(columns=entry["drop"]).dropna(subset=[entry["target"]])
-        y, regression = X.pop(entry["target"]), entry["task"] == "regression"
-        parts = train_test_split(X, y, test_size=0.3, random_state=0, stratify=None if regression else y)
-        yield Table(entry["file"].removesuffix(".csv"), place % 2 == 0, regression, *parts)
+def tables(set="tables", split=0):
+    """One set: "tables", which are noisy and nearly additive, or "structured". `split` seeds the choice of test rows.
+
+    Sorted by task and name, every other table of a set is in the tuning half.
+    """
+    names = sorted((entry["task"], name) for name, entry in MANIFEST.items() if entry["set"] == set)
+    if not names:
+        raise ValueError(f"tables.toml has no set {set!r}.")
+    for place, (task, name) in enumerate(names):
+        entry = MANIFEST[name]
+        X = load(name, entry).drop(columns=entry["drop"]).dropna(subset=[entry["target"]])
+        y, regression = X.pop(entry["target"]), task == "regression"
+        parts = train_test_split(X, y, test_size=0.3, random_state=split, stratify=None if regression else y)
+        yield Table(name, place % 2 == 0, regression, *parts)
 
 
 def geometric_mean(values):
