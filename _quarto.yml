@@ -35,12 +35,18 @@ website:
           - tutorials/*.ipynb
       - section: Chapters
         contents:
-          - { section: Ideas, contents: [1*.ipynb] }
-          - { section: Engine, contents: [2*.ipynb] }
-          - { section: Data, contents: [3*.ipynb] }
-          - { section: Meaning, contents: [4*.ipynb] }
-          - { section: Pictures, contents: [5*.ipynb] }
-          - { section: Front, contents: [6*.ipynb] }
+          - { section: The papers, contents: [papers/*.ipynb] }
+          - { section: Engine, contents: [engine/*.ipynb] }
+          - { section: Tables, contents: [tables/*.ipynb] }
+          - { section: Features, contents: [features/*.ipynb] }
+          - { section: Model, contents: [model/*.ipynb] }
+          - { section: Interpretation, contents: [interpretation/*.ipynb] }
+          - { section: Explorer, contents: [explorer/*.ipynb] }
+          - { section: Plots, contents: [plots/*.ipynb] }
+          - { section: Storage, contents: [storage/*.ipynb] }
+          - { section: Estimators, contents: [estimators/*.ipynb] }
+          - { section: Studies, contents: [studies/*.ipynb] }
+          - { section: Command line, contents: [cli/*.ipynb] }
       - api.qmd
 
 execute:
@@ -57,5 +63,6 @@ format:
     code-overflow: wrap
     tbl-colwidths: false
     lightbox: true
+    mermaid: { theme: neutral }
     toc: true
     grid: { sidebar-width: 270px, body-width: 960px, margin-width: 200px }

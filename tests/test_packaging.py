@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -15,7 +16,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from potential_info.cli.arguments import main
+from potential_info.cli import main
 
 ROOT = Path(__file__).parent.parent
 DECLARED = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["dependencies"]
@@ -94,6 +95,33 @@ def test_a_git_url_installs_the_same_files(source, tmp_path):
     assert (tmp_path / "bin" / "potential-info").is_file()
 
 
+def test_a_type_checker_sees_the_installed_names(installed, tmp_path):
+    known = {
+        "PotentialClassifier()": "PotentialClassifier",
+        "Conventional()": "Conventional",
+        "plots.curves": "Explanation",
+        "datasets.load": "name: str",
+        "studies.compare": "Protocol",
+        "read_table": "def (",
+        "load": "def (",
+        "explore": "Explorer",
+        "__version__": "str",
+    }
+    lines = ["import potential_info as pi", *(f"reveal_type(pi.{name})" for name in known), "pi.misspelt"]
+    (tmp_path / "use.py").write_text("\n".join(lines))
+    # The dependencies' own types are not in question, and reading them takes a minute.
+    (tmp_path / "mypy.ini").write_text(
+        "[mypy]\nfollow_imports = skip\n[mypy-potential_info.*]\nfollow_imports = silent"
+    )
+    command = [sys.executable, "-m", "mypy", "--python-executable", installed[0] / "bin" / "python", "use.py"]
+    out = subprocess.run(
+        command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": ""}, capture_output=True, text=True
+    ).stdout
+    revealed = re.findall(r'Revealed type is "(.*)"', out)
+    assert all(part in kind for part, kind in zip(known.values(), revealed, strict=True)), out
+    assert 'has no attribute "misspelt"' in out and "Found 1 error" in out
+
+
 def test_the_installed_command_needs_no_development_tool_and_no_writable_cache(installed, tmp_path, capsys):
     folder, site = installed
     assert not {"nbdev", "fastcore", "jupyterlab", "pytest"} & set(os.listdir(site))
@@ -110,7 +138,8 @@ def test_the_installed_command_needs_no_development_tool_and_no_writable_cache(i
 
 
 def test_every_import_is_a_declared_dependency():
-    nodes = [node for path in (ROOT / "potential_info").glob("*.py") for node in ast.walk(ast.parse(path.read_bytes()))]
+    paths = (ROOT / "potential_info").rglob("*.py")
+    nodes = [node for path in paths for node in ast.walk(ast.parse(path.read_bytes()))]
     modules = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     modules += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
     foreign = {name.partition(".")[0] for name in modules} - {*sys.stdlib_module_names, "potential_info"}

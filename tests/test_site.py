@@ -2,6 +2,7 @@
 
 import functools
 import http.server
+import inspect
 import json
 import re
 import shutil
@@ -12,10 +13,13 @@ import nbformat
 import pytest
 from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from playwright.sync_api import expect
 from screen import assert_steps
 
 import potential_info as pi
 from website import build, pages
+
+PARTS = "papers engine tables features model interpretation explorer plots storage estimators studies cli"
 
 
 @pytest.fixture(scope="module")
@@ -68,12 +72,12 @@ def test_the_sidebar_lists_every_page_once_and_in_order(site, documents):
     sources = [path.relative_to(pages.NOTEBOOKS) for path in pages.NOTEBOOKS.rglob("[!.]*.ipynb")]
     wanted = {path.with_suffix(".html").as_posix() for path in sources if not path.parent.name.startswith(".")}
     assert sorted(links) == sorted({*wanted, "tutorials/trial.html", "api.html"})
-    kinds = ["chapter" if link[0].isdigit() else re.split("[./]", link)[0] for link in links]
-    assert kinds == sorted(kinds, key=["index", "guide", "tutorials", "chapter", "api"].index)
+    kinds = [re.split("[./]", link)[0] for link in links]
+    assert kinds == sorted(kinds, key=["index", "guide", "tutorials", *PARTS.split(), "api"].index)
 
 
 def test_every_equation_is_typeset(site, documents):
-    assert len(documents[site / "101_theory.html"].select("math[display=block]")) >= 5
+    assert len(documents[site / "papers/01_theory.html"].select("math[display=block]")) >= 5
     assert not [span.text for document in documents.values() for span in document.select("span.math")]
 
 
@@ -88,9 +92,23 @@ def test_every_page_loads_offline_and_fits_a_phone(page, site, address, document
     assert not faults
 
 
+def test_every_diagram_is_drawn_and_legible_on_a_phone(page, address):
+    counts = {path: path.read_text(encoding="utf-8").count("```mermaid") for path in pages.NOTEBOOKS.glob("*/*.ipynb")}
+    assert any(counts.values())
+    page.set_viewport_size({"width": 375, "height": 800})
+    for path in filter(counts.get, counts):
+        page.goto(address + path.relative_to(pages.NOTEBOOKS).with_suffix(".html").as_posix())
+        diagrams = page.locator("svg.mermaid-js:has(.node)")
+        expect(diagrams).to_have_count(counts[path], timeout=30_000)
+        scales = diagrams.evaluate_all("all => all.map(svg => svg.getScreenCTM().a)")
+        assert min(scales) >= 0.6, f"The text in {path} shrinks to under 10 pixels."
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), path
+
+
 def test_the_api_page_has_every_top_level_name_and_inherited_methods(site, documents):
     api = documents[site / "api.html"]
-    assert set(pi.__all__) <= {heading.text for heading in api.select("h3")}
+    names = {name for name in pi.__all__ if not inspect.ismodule(getattr(pi, name))}
+    assert names <= {heading.text for heading in api.select("h3")}
     assert ".explain(" in api.find(id="PotentialClassifier").text
 
 

@@ -17,6 +17,7 @@ INCLUDE = re.compile(r"\{\{< include /(results/\S+) >\}\}")
 NBDEV_DIRECTIVE = re.compile(r"^#\| *(hide|export\w*|default_exp)\b.*\n?", re.MULTILINE)
 QUARTO_DIRECTIVE = re.compile(r"^#\|.*\n?", re.MULTILINE)
 RELATIVE_LINK = re.compile(r"(?<=\]\()(?!#|\w+:)")
+MERMAID = re.compile(r"^```mermaid$", re.MULTILINE)  # as GitHub and JupyterLab write it; Quarto wants braces
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
@@ -50,6 +51,8 @@ def for_site(path: Path) -> NotebookNode:
     for cell in notebook.cells:
         if cell.cell_type == "code" and cell.source.startswith("from __future__"):
             cell.source = f"#| code-fold: true\n#| code-summary: Imports\n{cell.source}"
+        if cell.cell_type == "markdown":
+            cell.source = MERMAID.sub("```{mermaid}", cell.source)
         for output in cell.get("outputs", []):
             # Quarto loads libraries from a CDN for any HTML output, but leaves a raw block of Markdown alone.
             if html := output.get("data", {}).get("text/html"):

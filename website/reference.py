@@ -40,7 +40,7 @@ def _members(cls: type) -> dict[str, Any]:
 
 
 def _entry(name: str, thing: Any) -> Iterator[str]:
-    chapter = re.findall(r"nbs/(\w+\.ipynb)", inspect.getsource(sys.modules[thing.__module__]))[0]
+    chapter = re.findall(r"nbs/([\w/]+\.ipynb)", inspect.getsource(sys.modules[thing.__module__]))[0]
     yield f"### `{name.rpartition('.')[2]}` {{#{name.replace('.', '-')}}}"
     yield f"{_describe(f'pi.{name}', thing)}\n\n[Read its chapter]({chapter})"
     for member, value in _members(thing).items() if inspect.isclass(thing) else ():
@@ -51,6 +51,7 @@ def reference() -> str:
     """Markdown for the top-level names, then for what else each of `MODULES` offers."""
     estimators_first = sorted(potential_info.__all__, key=lambda name: not name.startswith("Potential"))
     top = {name: getattr(potential_info, name) for name in estimators_first}
+    top = {name: thing for name, thing in top.items() if not inspect.ismodule(thing)}
     sections = {"pi": top}
     for module in MODULES:
         source = getattr(potential_info, module)
