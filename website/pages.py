@@ -18,6 +18,7 @@ NBDEV_DIRECTIVE = re.compile(r"^#\| *(hide|export\w*|default_exp)\b.*\n?", re.MU
 QUARTO_DIRECTIVE = re.compile(r"^#\|.*\n?", re.MULTILINE)
 RELATIVE_LINK = re.compile(r"(?<=\]\()(?!#|\w+:)")
 MERMAID = re.compile(r"^```mermaid$", re.MULTILINE)  # as GitHub and JupyterLab write it; Quarto wants braces
+COMPACT = '%%{init: {"flowchart": {"nodeSpacing": 20, "rankSpacing": 35, "padding": 8}}}%%'  # to fit a phone
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
@@ -52,7 +53,7 @@ def for_site(path: Path) -> NotebookNode:
         if cell.cell_type == "code" and cell.source.startswith("from __future__"):
             cell.source = f"#| code-fold: true\n#| code-summary: Imports\n{cell.source}"
         if cell.cell_type == "markdown":
-            cell.source = MERMAID.sub("```{mermaid}", cell.source)
+            cell.source = MERMAID.sub("```{mermaid}\n" + COMPACT, cell.source)
         for output in cell.get("outputs", []):
             # Quarto loads libraries from a CDN for any HTML output, but leaves a raw block of Markdown alone.
             if html := output.get("data", {}).get("text/html"):
