@@ -49,9 +49,9 @@ def _entry(name: str, thing: Any) -> Iterator[str]:
 
 def reference() -> str:
     """Markdown for the top-level names, then for what else each of `MODULES` offers."""
-    estimators_first = sorted(potential_info.__all__, key=lambda name: not name.startswith("Potential"))
+    estimators_first = sorted(dir(potential_info), key=lambda name: not name.startswith("Potential"))
     top = {name: getattr(potential_info, name) for name in estimators_first}
-    top = {name: thing for name, thing in top.items() if not inspect.ismodule(thing)}
+    top = {name: thing for name, thing in top.items() if _ours(thing)}
     sections = {"pi": top}
     for module in MODULES:
         source = getattr(potential_info, module)
