@@ -21,19 +21,26 @@ from ..tables.reader import Reading, Style, Table, open_table
 # %% auto #0
 __all__ = ['remember', 'locales_of', 'nearest', 'read_for']
 
-# %% ../../nbs/cli/03_readings.ipynb #aafdb8d5
+# %% ../../nbs/cli/03_readings.ipynb #de589385
 def remember(table: Table, encoder: Encoder, target: str) -> dict[str, Any]:
     "What a model keeps of how its training file was read, as plain JSON."
-    reading, last = table.reading, table.frame.columns[-1]
+    reading = table.reading
     styles = {str(column.name): reading["columns"][str(column.name)] for column in encoder.columns}
     return {
         "columns": {name: {"kind": style["kind"], "habit": style["habit"]} for name, style in styles.items()},
         "delimiter": reading["delimiter"],
         "missing": reading["missing"],
-        "widths": [int(last) + 1, *[int(last)] * (last == target)] if _by_place(table) else None,
+        "widths": _widths(table, target) if _by_place(table) else None,
     }
 
 
+def _widths(table: Table, target: str) -> list[int]:
+    "The numbers of columns that a later file without names may have."
+    last = table.frame.columns[-1]
+    width = int(last) + 1
+    return [width, width - 1] if last == target else [width]
+
+# %% ../../nbs/cli/03_readings.ipynb #f2b166b1
 def locales_of(table: Table) -> dict[Hashable, cells.Locale]:
     "The locale of each of a file's columns, for a model that may later be given them as text in a DataFrame."
     locales: dict[Hashable, cells.Locale] = {}
@@ -75,17 +82,22 @@ def _like(encoder: Encoder, remembered: dict[str, Any]) -> Reading:
         missing=remembered.get("missing", []),
     )
 
-# %% ../../nbs/cli/03_readings.ipynb #20081760
+# %% ../../nbs/cli/03_readings.ipynb #3c50de19
 def nearest(name: str, names: Iterable[str]) -> str:
     "The one of `names` that is most like `name`, whatever its case."
     folded = {other.casefold(): other for other in names}
     return folded[difflib.get_close_matches(name.casefold(), folded, n=1, cutoff=0)[0]]
 
 
+_MOST_LISTED = 10  # names in an error, which must stay one readable line
+
+
 def _check_names(table: Table, needed: list[str]) -> None:
     if absent := [name for name in needed if name not in table.frame]:
         spare = [name for name in table.frame.columns if name not in needed]
-        listed = ", ".join(map(repr, absent[:10])) + f" and {len(absent) - 10} more" * (len(absent) > 10)
+        listed = ", ".join(map(repr, absent[:_MOST_LISTED]))
+        if len(absent) > _MOST_LISTED:
+            listed += f" and {len(absent) - _MOST_LISTED} more"
         hint = f" The nearest to {absent[0]!r} is {nearest(absent[0], spare)!r}." if spare else ""
         raise ValueError(f"The table lacks columns that the model needs: {listed}.{hint}")
 

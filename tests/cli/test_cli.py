@@ -23,7 +23,7 @@ import potential_info as pi
 from potential_info.cli import analyze as analysis
 from potential_info.cli import predict as prediction
 from potential_info.cli.arguments import main
-from potential_info.cli.spreadsheets import csv_text
+from potential_info.cli.outputs import csv_text
 from potential_info.plots import report
 
 rng = np.random.default_rng(0)
@@ -456,7 +456,7 @@ def test_a_terminal_that_cannot_spell_a_name_gets_escapes(monkeypatch):
 
 
 def python(code, *arguments, **options):
-    command = [sys.executable, "-c", f"import sys; from potential_info.cli.arguments import main\n{code}", *arguments]
+    command = [sys.executable, "-c", f"import sys; from potential_info.cli import main\n{code}", *arguments]
     return subprocess.run(command, stderr=subprocess.PIPE, text=True, **options)
 
 

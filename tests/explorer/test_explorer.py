@@ -75,7 +75,7 @@ def test_the_same_model_gives_the_same_page(history):
 
 
 def test_a_network_that_the_widget_lacks_is_fetched(wide, monkeypatch):
-    monkeypatch.setattr(pi.explorer, "LIVE_BUDGET", 700_000)
+    monkeypatch.setattr("potential_info.explorer.widget.LIVE_BUDGET", 700_000)
     explorer = pi.explore(wide)
     explorer.network = 3
     assert [network["number"] for network in explorer.get_state()["_scene"]["models"][0]["networks"]] == [3]
@@ -126,3 +126,8 @@ def test_a_saved_estimator_opens_where_it_predicts_from(estimator, tmp_path):
     explorer = pi.explore(pi.load(tmp_path / "model.pinfo"))
     assert model.kept_[explorer.network] and explorer.step == model.history_.steps[model.frames_[explorer.network]]
     assert explorer.to_html() == explorer_html(model)
+
+
+def test_the_public_names_load_on_first_use():
+    assert pi.explorer.explore is pi.explore and set(pi.explorer.__all__) <= set(dir(pi.explorer))
+    assert all(hasattr(pi.explorer, name) for name in pi.explorer.__all__) and not hasattr(pi.explorer, "explor")

@@ -217,5 +217,6 @@ def test_bad_input_says_what_to_do(draw, message):
 
 
 def test_the_report_loads_neither_seaborn_nor_pyplot():
-    code = "import sys, potential_info.plots.report; assert not {'seaborn', 'matplotlib.pyplot'} & set(sys.modules)"
+    heavy = {"seaborn", "matplotlib.pyplot", "ipywidgets", "anywidget"}
+    code = f"import sys, potential_info.plots.report; assert not {heavy} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

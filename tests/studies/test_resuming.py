@@ -22,8 +22,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import potential_info as pi
+from potential_info.studies import PROTOCOLS, compare
 from potential_info.studies.cache import fingerprint, run_all
-from potential_info.studies.comparison import PROTOCOLS, compare
 
 SHORT = replace(PROTOCOLS["2018"], layers=2, steps=2, epochs=10)
 
@@ -106,7 +106,7 @@ def test_every_backend_gives_the_same_numbers_under_pandas_output(backend, tmp_p
     ],
 )
 def test_only_a_damaged_entry_is_computed_again(damage, tmp_path):
-    jobs = [(100,), (101,)]
+    jobs = [100, 101]
     first = run_all(os.urandom, jobs, tmp_path)
     entry = next(file for file in tmp_path.iterdir() if first[0] in file.read_bytes())
     entry.write_bytes(damage(entry.read_bytes()))

@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import potential_info as pi
-from potential_info.studies.comparison import compare, paired, summarize, trial
+from potential_info.studies import compare, paired, summarize, trial
 from potential_info.studies.protocols import PROTOCOLS, Classification, split
 from potential_info.summaries import interval
 
