@@ -44,13 +44,13 @@ class Step:
 
 Rule = Callable[[Tensor, Layer, Step], Tensor | float]
 
-# %% ../nbs/papers/02_assimilation.ipynb #ad5f872c
+# %% ../nbs/papers/02_assimilation.ipynb #54f0d41c
 def assimilate(rule: Rule, weights: Sequence[Tensor], initial: Sequence[Tensor], step: Step) -> None:
     "Multiply each layer's weights, in place, as `rule` says."
     for index, (w, start) in enumerate(zip(weights, initial, strict=True)):
         w.mul_(rule(w, Layer(index, len(weights), start), step))
 
-
+# %% ../nbs/papers/02_assimilation.ipynb #dd2d41ad
 @dataclass(frozen=True)
 class Conventional:
     "Ordinary training: the weights are left alone."
@@ -75,7 +75,7 @@ class SupposedMutualInformation:
             return 1.0
         return torch.full_like(weights, self.losers).scatter_(-2, weights.argmax(-2, keepdim=True), 1.0)
 
-# %% ../nbs/papers/02_assimilation.ipynb #5ca66ada
+# %% ../nbs/papers/02_assimilation.ipynb #1afa2fa3
 @dataclass(frozen=True, kw_only=True)
 class _TwoPhases:
     theta2: float = 0.05
@@ -87,17 +87,17 @@ class _TwoPhases:
         if not (self.theta2 >= 0 and self.theta3 >= 0 and 0 <= self.switch <= 1):
             raise ValueError("theta2 and theta3 must not be negative, and switch must lie between 0 and 1.")
 
-    def _turn(self, step: Step) -> int:
+    def _switch_step(self, step: Step) -> int:
         "The last step of the first phase."
         return round(self.switch * step.total)
 
     def _preference(self, weights: Tensor, step: Step) -> Tensor:
         "The multiplier without its θ1."
-        if step.number <= self._turn(step):
+        if step.number <= self._switch_step(step):
             return (complementary_potentiality(weights) + self.theta3) ** self.theta2
         return relative_potentiality(weights) ** (0 if self.cost_only else self.theta2)
 
-# %% ../nbs/papers/02_assimilation.ipynb #c3474c36
+# %% ../nbs/papers/02_assimilation.ipynb #87064891
 @dataclass(frozen=True)
 class ForcedSelectiveInformation(_TwoPhases):
     """Even the hidden weights out, then let the strong ones win (2022, eq. 8-12).
@@ -115,9 +115,9 @@ class ForcedSelectiveInformation(_TwoPhases):
     def __call__(self, weights: Tensor, layer: Layer, step: Step) -> Tensor | float:
         if not layer.hidden:
             return 1.0
-        return self.theta1[step.number > self._turn(step)] * self._preference(weights, step)
+        return self.theta1[step.number > self._switch_step(step)] * self._preference(weights, step)
 
-# %% ../nbs/papers/02_assimilation.ipynb #c3c43419
+# %% ../nbs/papers/02_assimilation.ipynb #0ee2c131
 @dataclass(frozen=True)
 class CostControl(_TwoPhases):
     "Forced reduction with θ1 solved so that the cost rises to `peak` times its start, then falls to `end` times."
@@ -132,18 +132,19 @@ class CostControl(_TwoPhases):
 
     def path(self, step: Step) -> float:
         "The wanted cost at `step`, as a multiple of the starting cost."
-        turn = self._turn(step)
-        if step.number <= turn:
-            return self.peak ** (step.number / turn)
-        return self.peak * (self.end / self.peak) ** ((step.number - turn) / (step.total - turn))
+        switch_step = self._switch_step(step)
+        if step.number <= switch_step:
+            return self.peak ** (step.number / switch_step)
+        return self.peak * (self.end / self.peak) ** ((step.number - switch_step) / (step.total - switch_step))
 
     def __call__(self, weights: Tensor, layer: Layer, step: Step) -> Tensor | float:
         if not layer.hidden:
             return 1.0
         preference = self._preference(weights, step)
-        least = selective_potentiality(weights) if step.number <= self._turn(step) else sum(weights.shape[-2:])
-        preference = torch.where(
-            (selective_potentiality(weights * preference) >= least)[..., None, None], preference, 1.0
-        )
-        have, want = cost(weights * preference), self.path(step) * cost(layer.initial)
-        return torch.where(have > 0, want / have, 1.0)[..., None, None] * preference
+        first_phase = step.number <= self._switch_step(step)
+        fewest_strong = selective_potentiality(weights) if first_phase else sum(weights.shape[-2:])
+        safe = selective_potentiality(weights * preference) >= fewest_strong
+        preference = torch.where(safe[..., None, None], preference, 1.0)
+        actual, wanted = cost(weights * preference), self.path(step) * cost(layer.initial)
+        theta1 = torch.where(actual > 0, wanted / actual, 1.0)
+        return theta1[..., None, None] * preference

@@ -15,7 +15,7 @@ import torch
 from torch import Tensor
 
 # %% auto #0
-__all__ = ['MEASURES', 'as_tensor', 'potentiality', 'conditional_probability', 'marginal_probability', 'entropy',
+__all__ = ['STRONG', 'MEASURES', 'as_tensor', 'potentiality', 'conditional_probability', 'marginal_probability', 'entropy',
            'conditional_entropy', 'mutual_information', 'supposed_mutual_information', 'relative_potentiality',
            'complementary_potentiality', 'selective_potentiality', 'selective_information', 'cost', 'ratio',
            'strong_share']
@@ -95,7 +95,7 @@ def complementary_potentiality(w: Tensor) -> Tensor:
     "One less the relative potentiality (2022, eq. 4)."
     return 1 - relative_potentiality(w)
 
-# %% ../nbs/papers/01_theory.ipynb #0ad6a5a2
+# %% ../nbs/papers/01_theory.ipynb #72c84457
 @_of_weights
 def selective_potentiality(w: Tensor) -> Tensor:
     "Roughly, how many weights are strong (2022, eq. 3)."
@@ -117,15 +117,19 @@ def cost(w: Tensor) -> Tensor:
 @_of_weights
 def ratio(w: Tensor) -> Tensor:
     "Selective information per unit of cost; zero for an all-zero layer (2022, eq. 7)."
-    return selective_information(w) / cost(w).clamp_min(torch.finfo(w.dtype).tiny ** 0.5)
+    least_cost = torch.finfo(w.dtype).tiny ** 0.5  # large enough that the quotient cannot overflow
+    return selective_information(w) / cost(w).clamp_min(least_cost)
 
-# %% ../nbs/papers/01_theory.ipynb #d70a6f2e
+# %% ../nbs/papers/01_theory.ipynb #a64ffc71
+STRONG = 0.1  # of the layer's largest weight: this package's convention, not the papers'
+
+
 @_of_weights
 def strong_share(w: Tensor) -> Tensor:
     "The share of weights that are at least a tenth of the layer's largest."
-    return (potentiality(w) > 0.1 * potentiality(w).amax((-2, -1), keepdim=True)).to(w.dtype).mean((-2, -1))
+    return (potentiality(w) > STRONG * potentiality(w).amax((-2, -1), keepdim=True)).to(w.dtype).mean((-2, -1))
 
-
+# %% ../nbs/papers/01_theory.ipynb #f3a3a43b
 MEASURES: dict[str, Callable[[Any], Any]] = {
     measure.__name__: measure
     for measure in (

@@ -40,7 +40,7 @@ def forward(architecture: Architecture, parameters: Tensor, x: Tensor) -> Tensor
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
-# %% ../../nbs/engine/03_objective.ipynb #0f7d9309
+# %% ../../nbs/engine/03_objective.ipynb #8ee94584
 def initial_parameters(
     architecture: Architecture, networks: int, rng: np.random.Generator, scheme: str = "orthogonal"
 ) -> Tensor:
@@ -51,10 +51,11 @@ def initial_parameters(
     for layer in architecture.layers(parameters):
         above, below = layer.shape[1], layer.shape[2] - 1
         if scheme == "glorot":
-            layer[:] = torch.from_numpy(rng.uniform(-1, 1, layer.shape) * (6 / (above + below)) ** 0.5)
+            bound = (6 / (above + below)) ** 0.5  # Glorot and Bengio (2010): a variance of 2 / (ins + outs)
+            layer[:] = torch.from_numpy(rng.uniform(-1, 1, layer.shape) * bound)
         else:
             q, r = np.linalg.qr(rng.standard_normal((networks, max(above, below), min(above, below))))
-            q = q * np.sign(np.einsum("nii->ni", r))[:, None]
+            q = q * np.sign(np.einsum("nii->ni", r))[:, None]  # with these signs, every orthogonal matrix is as likely
             layer[..., :-1] = torch.from_numpy(q if above >= below else q.mT)
     return parameters
 

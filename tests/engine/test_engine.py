@@ -17,12 +17,13 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from potential_info import history as history_module
 from potential_info.assimilation import CostControl, ForcedSelectiveInformation, SupposedMutualInformation
-from potential_info.engine import kernel, tiles
+from potential_info.engine import backprop, kernel
 from potential_info.engine.families import FAMILIES
 from potential_info.engine.fused import FusedObjective
-from potential_info.engine.objective import Objective, Rows, initial_parameters
+from potential_info.engine.objective import Objective, Rows, forward, initial_parameters
 from potential_info.engine.optimizers import Adam, ScaledConjugateGradient
-from potential_info.engine.training import Schedule, train
+from potential_info.engine.training import Schedule, Training, train
+from potential_info.engine.updaters import Batches, FusedAdamUpdater
 from potential_info.networks import ACTIVATIONS, Architecture
 
 OUTPUTS = list(FAMILIES)
@@ -113,14 +114,53 @@ def test_the_network_stays_inside_its_arrays(seed):
     sizes = tuple(rng.choice([1, 2, 7, 8, 9, 16, 33, 130, 530], rng.integers(2, 5)).tolist())
     rows = int(rng.choice([1, 8, 39, 70, 513]))
     architecture, stack, x, y, _ = problem(sizes, rows, rng.choice(list(ACTIVATIONS)), rng.choice(OUTPUTS), 1, seed)
-    plan, zeros = tiles.plan_of(architecture), np.zeros(stack.shape[1])
-    arrays = np.full(plan[tiles.ROOM], np.nan), stack, x, y, np.ones(rows), [0, 0], zeros, [zeros] * 3, [0.01, 0.01]
-    padded = [np.pad(np.asarray(a, np.float32).ravel(), edge, constant_values=np.nan) for a in arrays]
-    scratch, parameters, x, y, weight, *rest = (as_ctypes(array[edge:]) for array in padded)
-    index, spans = as_ctypes(np.arange(rows, dtype=np.int32)), as_ctypes(np.array([0, rows, 0, rows], np.int64))
-    kernel._link().ctypes(tiles.UPDATE, as_ctypes(plan), scratch, parameters, x, y, index, weight, spans, 2, *rest)
-    assert all(np.isnan(array[:edge]).all() and np.isnan(array[-edge:]).all() for array in padded)
-    assert all(np.isfinite(array[edge:-edge]).all() for array in padded[1:])
+    plan, zeros = backprop.plan_of(architecture), np.zeros(stack.shape[1])
+    floats = {"scratch": np.full(plan.item(backprop.SCRATCH_SIZE), np.nan), "parameters": stack, "x": x, "y": y}
+    floats |= {"row_weights": np.ones(rows), "losses": [0, 0], "step_sizes": [0.01, 0.01]}
+    floats |= dict.fromkeys(["gradient", "mean", "square", "decay"], zeros)
+    padded = {k: np.pad(np.asarray(a, np.float32).ravel(), edge, constant_values=np.nan) for k, a in floats.items()}
+    inner = {name: array[edge:-edge] for name, array in padded.items()}
+    scratch = inner.pop("scratch")
+    work = backprop.Work(
+        task=np.array([backprop.Job.UPDATE, 2], np.int64),
+        plan=plan,
+        row_numbers=np.arange(rows, dtype=np.int32),
+        spans=np.array([0, rows, 0, rows], np.int64),
+        **inner,
+    )
+    addresses = np.array([array.ctypes.data for array in work], np.int64)
+    kernel._link_network().ctypes(as_ctypes(addresses), as_ctypes(scratch))
+    assert all(np.isnan(array[:edge]).all() and np.isnan(array[-edge:]).all() for array in padded.values())
+    assert all(np.isfinite(array).all() for array in inner.values())
+
+
+@pytest.mark.parametrize("spoil", [torch.Tensor.double, lambda gradient: gradient.T.contiguous().T])
+def test_kernel_refuses_an_array_that_it_would_misread(spoil):
+    architecture, stack, x, y, rows = problem((3, 4, 1), 20)
+    with pytest.raises(TypeError, match="No matching definition"):
+        FusedObjective(architecture, x, y)(stack, rows, gradient=spoil(torch.empty_like(stack)))
+
+
+def test_outputs_of_read_only_strided_and_empty_tables():
+    architecture, stack, x, *_ = problem((3, 4, 2), 1100)
+    expected = forward(architecture, stack, x.expand(3, -1, -1)).numpy()
+    stack, x = stack.numpy(), x.numpy()
+    stack.flags.writeable = x.flags.writeable = False
+    for part in (slice(None), slice(None, None, -3), slice(0)):
+        np.testing.assert_allclose(kernel.outputs(architecture, stack, x[part]), expected[:, part], atol=1e-5)
+
+
+def test_training_step_by_step_gives_the_same_history():
+    architecture, stack, x, y, rows = problem((4, 6, 6, 1), 80)
+    schedule = Schedule(CostControl(), steps=3, epochs=1.5, batch_size=20)
+    whole = train(architecture, stack, x, y, rows, schedule, rng=0)
+    batches = Batches(rows, 20, np.random.default_rng(0))
+    training = Training(FusedAdamUpdater(FusedObjective(architecture, x, y), Adam(), stack, batches), schedule)
+    for frames in (2, 3, 4):
+        assert not training.finished
+        training.step()
+        np.testing.assert_array_equal(training.history().parameters, whole.parameters[:frames])
+    assert training.finished
 
 
 def test_predicting_needs_no_torch():
@@ -160,7 +200,7 @@ print(kernel.outputs(networks.Architecture((1, 1, 1), "relu"), numpy.ones((1, 4)
     for _ in range(2):
         outputs.append(float(subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)))
         with source.open("a", encoding="utf-8") as file:
-            file.write('_ACTIVATE["relu"] = lambda z: 10 * z\n')
+            file.write('ACTIVATIONS["relu"] = ACTIVATIONS["relu"]._replace(apply=lambda z: 10 * z)\n')
     assert outputs == [3, 21]
 
 
@@ -171,7 +211,7 @@ def test_adam_in_the_kernel_matches_torchs_own(seed, monkeypatch):
     sizes, batches = tuple(rng.integers(2, 30, 4).tolist()), int(rng.choice([1, 2, 4]))
     architecture, stack, x, y, rows = problem(sizes, 200, rng.choice(["tanh", "elu"]), rng.choice(OUTPUTS), seed=seed)
     decay = torch.tensor(rng.uniform(0, 0.1, stack.shape)).float()
-    monkeypatch.setattr("potential_info.engine.training.EFFORT", 10**6 * (seed % 2))
+    monkeypatch.setattr("potential_info.engine.updaters.EFFORT", 10**6 * (seed % 2))
     schedule = Schedule(optimizer=Adam(0.01), steps=2, epochs=3, batch_size=200 // batches, decay=lambda *_: decay)
     history = train(architecture, stack, x, y, rows, schedule, rng=0)
 
@@ -349,6 +389,6 @@ def test_training_leaves_torch_as_it_found_it():
 def test_long_runs_show_progress(monkeypatch, capsys):
     clock = itertools.count()
     monkeypatch.setattr("tqdm.std.time", lambda: next(clock))
-    monkeypatch.setattr("potential_info.engine.training.EFFORT", 0)  # as on a large table, each update is a run
+    monkeypatch.setattr("potential_info.engine.updaters.EFFORT", 0)  # as on a large table, each update is a run
     train(*problem((4, 6, 1), 30), Schedule(epochs=19), verbose=True)
     assert "Training:  50%" in capsys.readouterr().err
