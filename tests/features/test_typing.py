@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from potential_info.features.identifiers import is_identifier
 
 import potential_info as pi
 from potential_info.cli.arguments import main
 from potential_info.features.dtypes import as_dates, as_numbers, parse_text
+from potential_info.features.identifiers import is_identifier
 from potential_info.tables.errors import TableError, TableNote
 from potential_info.tables.parsing import Locale
 from potential_info.tables.reader import open_table

@@ -200,6 +200,12 @@ def test_a_guessed_encoding_is_reported(file, encoding):
         assert list(read_table(file(one_column(WORDS[encoding]).encode(encoding)))["x"]) == WORDS[encoding]
 
 
+@pytest.mark.parametrize("word", ["€", "wééz", "±", "°C"])
+def test_valid_utf8_is_never_taken_for_another_encoding(file, word):
+    table = open_table(file(one_column([word])), text=["x"])
+    assert list(table.frame["x"]) == [word] and not table.notes
+
+
 def test_the_encoding_is_judged_on_the_whole_file(file):
     for encoding in ("utf-8", "cp1252"):
         path = file(one_column(["tea"] * 40_000 + ["café"]).encode(encoding))
