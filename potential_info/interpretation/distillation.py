@@ -11,11 +11,15 @@ import numpy as np
 from scipy import linalg
 
 # %% auto #0
-__all__ = ['Additive', 'project']
+__all__ = ['RIDGE', 'TINY', 'Projection', 'project']
 
-# %% ../../nbs/interpretation/02_distillation.ipynb #907c4b98
+# %% ../../nbs/interpretation/02_distillation.ipynb #e2944dc1
+RIDGE = 3.0  # λ: the collective weights count for as much as three rows
+TINY = 1e-300
+
+
 @dataclass(frozen=True, eq=False)
-class Additive:
+class Projection:
     "`output ≈ baseline + inputs @ slopes`, with a column for each output."
 
     baseline: np.ndarray
@@ -25,14 +29,19 @@ class Additive:
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
         return self.baseline + inputs @ self.slopes
 
+    def split(self, count: int) -> list[Projection]:
+        "Its outputs, dealt into so many equal runs."
+        parts = (np.split(field, count, -1) for field in (self.baseline, self.slopes, self.fidelity))
+        return [Projection(*fields) for fields in zip(*parts, strict=True)]
 
-def project(inputs: np.ndarray, outputs: np.ndarray, collective: np.ndarray, ridge: float = 3.0) -> Additive:
+# %% ../../nbs/interpretation/02_distillation.ipynb #51654ff4
+def project(inputs: np.ndarray, outputs: np.ndarray, collective: np.ndarray) -> Projection:
     "The additive model of `outputs` `(rows, k)`, starting from `collective` `(inputs, k)`."
     centred, wanted = inputs - inputs.mean(0), outputs - outputs.mean(0)
     guess = centred @ collective
-    scale = (guess * wanted).sum(0) / np.maximum((guess**2).sum(0), 1e-300)
-    inverse = linalg.inv(centred.T @ centred + ridge * np.eye(inputs.shape[1]))
+    scale = (guess * wanted).sum(0) / np.maximum((guess**2).sum(0), TINY)
+    inverse = linalg.inv(centred.T @ centred + RIDGE * np.eye(inputs.shape[1]))
     slopes = scale * collective + inverse @ (centred.T @ (wanted - scale * guess))
-    unspent = 1 - (len(inverse) - ridge * inverse.trace()) / len(inputs)
-    missed = (wanted - centred @ slopes).var(0) / unspent**2 / np.maximum(wanted.var(0), 1e-300)
-    return Additive(outputs.mean(0) - inputs.mean(0) @ slopes, slopes, (1 - missed).clip(0, 1))
+    residual_freedom = 1 - (len(inverse) - RIDGE * inverse.trace()) / len(inputs)
+    missed = (wanted - centred @ slopes).var(0) / residual_freedom**2 / np.maximum(wanted.var(0), TINY)
+    return Projection(outputs.mean(0) - inputs.mean(0) @ slopes, slopes, (1 - missed).clip(0, 1))

@@ -12,7 +12,8 @@ import numpy as np
 from scipy import linalg, special
 
 # %% auto #0
-__all__ = ['FEWEST_SPARE_PATTERNS', 'design_effect', 'Shared', 'Evidence', 'ridge_scores']
+__all__ = ['FEWEST_SPARE_PATTERNS', 'LEAST_DISPERSION', 'LEAST_RESIDUAL_FREEDOM', 'Z_95', 'UNSETTLED', 'design_effect',
+           'Residuals', 'gram', 'debias', 'Evidence']
 
 # %% ../../nbs/interpretation/03_inference.ipynb #5399b3e1
 FEWEST_SPARE_PATTERNS = 10
@@ -28,88 +29,60 @@ def design_effect(residual: np.ndarray, leverage: np.ndarray, pattern: np.ndarra
     expected = float((spare / own.clip(1e-3)) @ squares)
     return max(1.0, float(sums @ sums) / expected) if expected else 1.0
 
-# %% ../../nbs/interpretation/03_inference.ipynb #4422681e
-class Shared(NamedTuple):
-    "For a table in which rows share their inputs: each row's pattern, and its residual from the additive model."
+# %% ../../nbs/interpretation/03_inference.ipynb #e4593b23
+class Residuals(NamedTuple):
+    "What is known of each row, for one output."
 
+    weight: np.ndarray
+    curvature: np.ndarray
+    fitted: np.ndarray  # the target less the networks' mean
+    held_out: np.ndarray  # the same, from networks that never saw the row
+    missed: np.ndarray  # the networks' output less the additive model's
     pattern: np.ndarray
-    residual: np.ndarray
 
 
-@dataclass(frozen=True, eq=False)
-class Evidence:
-    "What the rows say about the slopes of an additive model."
+def gram(inputs: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    scaled = inputs * np.sqrt(weight)[:, None]
+    return scaled.T @ scaled
 
-    slopes: np.ndarray  # with the shrinkage undone
-    covariance: np.ndarray
-    model: np.ndarray  # the model's own slopes
-    trusted: np.ndarray  # H⁻¹S: how far each slope still rests on the model instead of the rows
-    design_effect: float = 1.0
+# %% ../../nbs/interpretation/03_inference.ipynb #7c1442aa
+def _row_noise(rows: Residuals, robust: float) -> tuple[np.ndarray, float]:
+    "Each row's m, and the dispersion. What the curves miss is noise to them: other rows would have bent them differently."
+    working, squares = rows.weight * rows.curvature, (rows.weight * (rows.held_out + rows.missed * rows.curvature)) ** 2
+    dispersion = squares.sum() / working.sum()
+    return robust * squares + (1 - robust) * dispersion * working, dispersion
 
-    @classmethod
-    def of(
-        cls,
-        inputs: np.ndarray,
-        slopes: np.ndarray,
-        room: np.ndarray,
-        weight: np.ndarray,
-        residual: np.ndarray,
-        held_out: np.ndarray,
-        curvature: np.ndarray | None,
-        shared: Shared | None = None,
-    ) -> Evidence:
-        "`room` is how far each slope might plausibly be from the truth. Regression has no `curvature`."
-        weight = weight / weight.mean()
-        firmness, squares = weight * (1 if curvature is None else curvature), (weight * held_out) ** 2
-        dispersion, robust = squares.sum() / firmness.sum(), 0.85 if curvature is None else 0.5
-        noise = robust * squares + (1 - robust) * dispersion * firmness
-        ridge = max(dispersion, 1e-6) / room**2
 
-        centred = inputs - firmness @ inputs / firmness.sum()
-        inverse = linalg.inv(_gram(centred, firmness) + np.diag(ridge))
-        step = inverse @ (centred.T @ (weight * residual))
-        unspent = max(1 - (len(ridge) - inverse.diagonal() @ ridge) / len(inputs), 0.25)
-        effect = 1.0
-        if shared is not None:
-            leverage = firmness * (((centred @ inverse) * centred).sum(1) + 1 / firmness.sum())
-            left = weight * shared.residual
-            left = left - firmness * (centred @ (inverse @ (centred.T @ left)) + left.sum() / firmness.sum())
-            effect = design_effect(left, leverage, shared.pattern)
-        covariance = inverse @ _gram(centred, noise * effect / unspent) @ inverse
-        return cls(slopes + step, covariance, slopes, inverse * ridge, effect)
+def _design_effect_after_step(rows: Residuals, centred: np.ndarray, inverse: np.ndarray) -> float:
+    if np.bincount(rows.pattern).max() == 1:
+        return 1.0
+    working, residual = rows.weight * rows.curvature, rows.weight * (rows.fitted + rows.missed * rows.curvature)
+    leverage = working * (((centred @ inverse) * centred).sum(1) + 1 / working.sum())
+    explained = working * (centred @ (inverse @ (centred.T @ residual)) + residual.sum() / working.sum())
+    return design_effect(residual - explained, leverage, rows.pattern)
 
-    def interval(self, span: slice, readings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """95% limits for `readings @ slopes[span]`, stretched if need be to hold the model's own values.
+# %% ../../nbs/interpretation/03_inference.ipynb #ad4d0e5b
+LEAST_DISPERSION, LEAST_RESIDUAL_FREEDOM = 1e-6, 0.25
 
-        What the rows cannot settle, as when classes separate perfectly, may be off by half the model's slope."""
-        middle, own = readings @ self.slopes[span], readings @ self.model[span]
-        variance = ((readings @ self.covariance[span, span]) * readings).sum(-1).clip(0)
-        reach = 1.96 * np.sqrt(variance + (readings @ self.trusted[span]) ** 2 @ (self.model / 4) ** 2)
-        return np.minimum(middle - reach, own), np.maximum(middle + reach, own)
 
-    def _as_chi_squared(self, span: slice, size: np.ndarray) -> tuple[float, float]:
-        "The scale and degrees of freedom of `b @ size @ b`, for slopes b that are noise."
-        spread = size @ self.covariance[span, span]
-        mean, half_variance = max(spread.trace(), 1e-150), max((spread * spread.T).sum(), 1e-300)
-        return half_variance / mean, mean**2 / half_variance
+def debias(inputs: np.ndarray, slopes: np.ndarray, prior_scale: np.ndarray, rows: Residuals, robust: float) -> Evidence:
+    "The Newton step. `prior_scale` is how far each slope might be from the truth, and `robust` the blend's share."
+    rows = rows._replace(weight=rows.weight / rows.weight.mean())
+    working, (noise, dispersion) = rows.weight * rows.curvature, _row_noise(rows, robust)
+    centred = inputs - working @ inputs / working.sum()
+    ridge = max(dispersion, LEAST_DISPERSION) / prior_scale**2
+    inverse = linalg.inv(gram(centred, working) + np.diag(ridge))
+    step = inverse @ (centred.T @ (rows.weight * rows.fitted))
+    spent = len(ridge) - inverse.diagonal() @ ridge
+    effect, freedom = (
+        _design_effect_after_step(rows, centred, inverse),
+        max(1 - spent / len(inputs), LEAST_RESIDUAL_FREEDOM),
+    )
+    covariance = inverse @ gram(centred, noise * effect / freedom) @ inverse
+    return Evidence(slopes + step, covariance, slopes, inverse * ridge, effect)
 
-    def _shown(self, span: slice, size: np.ndarray) -> float:
-        "`b @ size @ b` for the part of the slopes b that rests on the rows."
-        b = self.slopes[span] - self.trusted[span, span] @ self.model[span]
-        return max(b @ size @ b, 0.0)
-
-    def p_value(self, span: slice, size: np.ndarray) -> float:
-        "How often noise would give a column's slopes b so large a `b @ size @ b`. The model's get no credit."
-        scale, freedom = self._as_chi_squared(span, size)
-        return float(special.chdtrc(freedom, self._shown(span, size) / scale))
-
-    def size_interval(self, span: slice, size: np.ndarray) -> tuple[float, float]:
-        "95% limits for the root of `b @ size @ b`, stretched if need be to hold the model's own."
-        scale, freedom = self._as_chi_squared(span, size)
-        own, found = (np.sqrt(abs(b @ size @ b)) for b in (self.model[span], self.slopes[span]))
-        low = np.sqrt(scale * _noncentrality(self._shown(span, size) / scale, freedom, 0.975))
-        high = np.sqrt(scale * _noncentrality(found**2 / scale, freedom, 0.025))
-        return min(low, own), max(high, own)
+# %% ../../nbs/interpretation/03_inference.ipynb #fc5edbc7
+Z_95, UNSETTLED = 1.96, 1 / 4
 
 
 def _noncentrality(value: float, freedom: float, below: float) -> float:
@@ -120,17 +93,44 @@ def _noncentrality(value: float, freedom: float, below: float) -> float:
         return (np.sqrt(value - freedom + 1) - special.ndtri(below)) ** 2
     return float(special.chndtrinc(value, freedom, below))
 
+# %% ../../nbs/interpretation/03_inference.ipynb #ef660343
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    "What the rows say about the slopes of an additive model."
 
-def _gram(inputs: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    scaled = inputs * np.sqrt(weight)[:, None]
-    return scaled.T @ scaled
+    slopes: np.ndarray  # with the shrinkage undone
+    covariance: np.ndarray
+    model: np.ndarray  # the model's own slopes
+    shrinkage: np.ndarray  # H⁻¹S: how far each slope still rests on the model instead of the rows
+    design_effect: float
 
-# %% ../../nbs/interpretation/03_inference.ipynb #f0cd3d2d
-def ridge_scores(inputs: np.ndarray, y: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    "Each input's slope in robust standard errors, shaped `(inputs, outputs)`."
-    weight = weight / weight.sum()
-    centred, y = (inputs - weight @ inputs) / inputs.std(0).clip(1e-6), y - weight @ y
-    influence = centred * weight[:, None] @ linalg.inv(_gram(centred, weight) + 0.15 * np.eye(inputs.shape[1]))
-    slopes, leverage = influence.T @ y, (influence * centred).sum(1, keepdims=True)
-    left_out = (y - centred @ slopes) / (1 - leverage).clip(1e-3)
-    return slopes / np.sqrt((influence**2).T @ left_out**2).clip(1e-300)
+    def interval(self, span: slice, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        "95% limits for `weights @ slopes[span]`."
+        middle, own = weights @ self.slopes[span], weights @ self.model[span]
+        variance = ((weights @ self.covariance[span, span]) * weights).sum(-1).clip(0)
+        reach = Z_95 * np.sqrt(variance + (weights @ self.shrinkage[span]) ** 2 @ (UNSETTLED * self.model) ** 2)
+        return np.minimum(middle - reach, own), np.maximum(middle + reach, own)
+
+    def _as_chi_squared(self, span: slice, size: np.ndarray) -> tuple[float, float]:
+        "The scale and degrees of freedom of `b @ size @ b`, for slopes b that are noise."
+        spread = size @ self.covariance[span, span]
+        mean, half_variance = max(spread.trace(), 1e-150), max((spread * spread.T).sum(), 1e-300)
+        return half_variance / mean, mean**2 / half_variance
+
+    def _shown(self, span: slice, size: np.ndarray) -> float:
+        "`b @ size @ b` for the part of the slopes b that rests on the rows."
+        b = self.slopes[span] - self.shrinkage[span, span] @ self.model[span]
+        return max(b @ size @ b, 0.0)
+
+    def p_value(self, span: slice, size: np.ndarray) -> float:
+        "How often noise would give a column's slopes b so large a `b @ size @ b`. The model's get no credit."
+        scale, freedom = self._as_chi_squared(span, size)
+        return float(special.chdtrc(freedom, self._shown(span, size) / scale))
+
+    def size_interval(self, span: slice, size: np.ndarray) -> tuple[float, float]:
+        "95% limits for the root of `b @ size @ b`."
+        scale, freedom = self._as_chi_squared(span, size)
+        own, found = (np.sqrt(abs(b @ size @ b)) for b in (self.model[span], self.slopes[span]))
+        low = np.sqrt(scale * _noncentrality(self._shown(span, size) / scale, freedom, 0.975))
+        high = np.sqrt(scale * _noncentrality(found**2 / scale, freedom, 0.025))
+        return min(low, own), max(high, own)
