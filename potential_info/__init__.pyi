@@ -26,9 +26,9 @@ from .assimilation import ForcedSelectiveInformation as ForcedSelectiveInformati
 from .assimilation import SupposedMutualInformation as SupposedMutualInformation
 from .estimators import PotentialClassifier as PotentialClassifier
 from .estimators import PotentialRegressor as PotentialRegressor
+from .estimators import load as load
 from .explorer import explore as explore
 from .interpretation.explanation import Explanation as Explanation
-from .storage.model_file import load as load
 from .tables import read_table as read_table
 
 __version__: str

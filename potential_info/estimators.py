@@ -123,7 +123,7 @@ def _settings_of(model: Parameters) -> Settings:
     checked_device(model.device or "cpu")
     return Settings(**_parameters_of(model))
 
-# %% ../nbs/estimators/01_estimators.ipynb #70778c9a
+# %% ../nbs/estimators/01_estimators.ipynb #dd73e7ce
 class Results:
     "The attributes of a fitted model."
 
@@ -143,6 +143,16 @@ class Results:
         return self.fitted_.team.history
 
     @property
+    def frames_(self) -> np.ndarray:
+        "The frame of `history_` that each network predicts from."
+        return self.fitted_.team.frames
+
+    @property
+    def kept_(self) -> np.ndarray:
+        "Whether each network is part of the model."
+        return self.fitted_.team.kept
+
+    @property
     def rows_(self) -> dict[str, int]:
         "How many rows were `used`, and how many of those were `repeated` copies of another."
         return self.fitted_.rows
@@ -151,11 +161,6 @@ class Results:
     def scores_(self) -> pd.DataFrame | None:
         "Held-out scores of the networks, their compressed form, a linear model and a constant."
         return self.fitted_.findings.scores
-
-    @property
-    def output_names_(self) -> list[str]:
-        name = self.target_.name
-        return [name if label is None else f"{name} = {label}" for label in self.target_.labels]
 
     @property
     def n_features_in_(self) -> int:

@@ -70,9 +70,9 @@ def fit(problem: Problem, seed: int = 0, device: str | None = None, jobs: int | 
             warnings.simplefilter("ignore", category)
         return model.fit(problem.X, problem.y)
 
-# %% ../../nbs/cli/05_analyze.ipynb #184f03ee
+# %% ../../nbs/cli/05_analyze.ipynb #0af81a1c
 def _lines(table: pd.DataFrame, **options: Any) -> list[str]:
-    from potential_info.interpretation.explanation import readable
+    from potential_info.interpretation.markup import readable
 
     with pd.option_context("display.unicode.east_asian_width", True, "display.max_colwidth", None):
         return table.rename(index=visible).to_string(float_format=readable, **options).split("\n")
@@ -100,12 +100,11 @@ def describe(model: PotentialModel, label: Any = None, top: int = 30) -> Iterato
     for why in explanations:
         yield from _explained(why, top)
 
-# %% ../../nbs/cli/05_analyze.ipynb #0a3ea019
+# %% ../../nbs/cli/05_analyze.ipynb #ceb1b322
 def _save(model: PotentialModel, table: Table | None, args: Namespace) -> None:
     "Save the model with how its file was read."
     if table is not None:
-        model.reading_ = remember(table, model.encoder_, args.target)
-    model.encoder_ = model.encoder_.with_locales({} if table is None else locales_of(table))
+        model.fitted_ = model.fitted_.read_from(remember(table, model.encoder_, args.target), locales_of(table))
     model.save(args.save)
 
 # %% ../../nbs/cli/05_analyze.ipynb #56dbec07

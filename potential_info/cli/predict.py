@@ -69,18 +69,18 @@ def beside(table: Table, added: pd.DataFrame) -> str:
     decimal = "," if "," in marks and delimiter != "," else "."
     return csv_text(pd.concat([cells, added.set_axis(names, axis=1)], axis=1), delimiter, decimal)
 
-# %% ../../nbs/cli/06_predict.ipynb #a5b9fb11
+# %% ../../nbs/cli/06_predict.ipynb #29e8eaf4
 def run(args: Namespace, reading: dict[str, Any]) -> None:
     "Carry out `predict`. `reading` holds the options of `read_table` that were given."
     check_outputs({"the model": args.model, "the table": args.table}, {"--out": args.out})
 
-    from potential_info.storage.model_file import load
+    from potential_info.estimators import load
 
     model = load(args.model)
     label = find_label(args.label, model.target_.classes)
-    table, X = read_for(model.encoder_, model.reading_, args.table, **reading)
+    table, X = read_for(model.encoder_, model.fitted_.reading, args.table, **reading)
     added = predictions(model, X, args.reasons, label)
     remark(*(f"note: {note.for_command_line()}" for note in table.notes))
-    if model.findings_.collapsed:
+    if model.fitted_.findings.collapsed:
         remark(f"note: {model.explain().summary[0]}")
     deliver(beside(table, added), args.out)

@@ -41,7 +41,7 @@ class Recording:
         "The step that a network predicts from."
         return int(self.history.steps[self.chosen[network]])
 
-# %% ../../nbs/explorer/02_payload.ipynb #06b2a0cc
+# %% ../../nbs/explorer/02_payload.ipynb #4cf8d7cd
 def _names(given: Iterable[Any] | None, count: int, kind: str) -> list[str]:
     names = [f"{kind} {number}" for number in range(1, count + 1)] if given is None else [str(name) for name in given]
     if len(names) != count:
@@ -58,7 +58,7 @@ def recording_of(
     elif hasattr(model, "history_"):
         history, chosen, kept = model.history_, model.frames_, model.kept_
         names = model.encoder_.input_names if names is None else names
-        outputs = model.output_names_ if outputs is None else outputs
+        outputs = model.target_.output_names if outputs is None else outputs
     else:
         raise ValueError(f"Cannot explore this {type(model).__name__}: give an estimator after `fit`, or a History.")
     sizes = history.architecture.sizes

@@ -62,15 +62,15 @@ class Repeats:
         "Whether each pattern is too large to be one record."
         return self.sizes >= max(CROWD, CROWD_SHARE * self.count.sum())
 
-# %% ../../nbs/features/03_dependence.ipynb #9e657620
+# %% ../../nbs/features/03_dependence.ipynb #6d852e7c
 def is_lookup(frame: pd.DataFrame, repeats: Repeats) -> bool:
-    "Whether the patterns are few for the values of one column, and recur by nature."
-    patterns = len(repeats.sizes)
-    if repeats.disagreement < RARELY:
-        if len(frame) < ROWS_A_KEY * patterns:
-            return False
-        frame = frame.select_dtypes("category")
-    return any(patterns <= PATTERNS_A_VALUE * column.nunique(dropna=False) for _, column in frame.items())
+    "Whether the patterns are few for the columns' values, and recur by nature."
+    patterns, values = len(repeats.sizes), frame.nunique(dropna=False).to_numpy()
+    if repeats.disagreement >= RARELY:
+        return bool((patterns <= PATTERNS_A_VALUE * values).any())
+    labels = values[[isinstance(dtype, pd.CategoricalDtype) for dtype in frame.dtypes]]
+    keyed = len(frame) >= ROWS_A_KEY * patterns and (patterns <= PATTERNS_A_VALUE * labels).any()
+    return bool(keyed or ((values > 1).sum() > 1 and np.log(values).sum() < np.log(2 * patterns)))
 
 # %% ../../nbs/features/03_dependence.ipynb #e9d4d2ea
 def count_observations(repeats: Repeats, lookup: bool) -> np.ndarray:

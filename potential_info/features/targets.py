@@ -50,7 +50,7 @@ class Side(NamedTuple):
     output: int
     sign: int
 
-# %% ../../nbs/features/09_targets.ipynb #a59ddb67
+# %% ../../nbs/features/09_targets.ipynb #32bee2f5
 @dataclass(frozen=True, eq=False)
 class Target(ABC):
     "What is predicted. The networks see `(output - centre) / scale`, and the output stays within `bounds`."
@@ -86,6 +86,10 @@ class Target(ABC):
     def predict(self, output: np.ndarray) -> np.ndarray:
         "A number or a class for each row."
 
+    @property
+    def output_names(self) -> list[str]:
+        return [self.name if label is None else f"{self.name} = {label}" for label in self.labels]
+
     def in_units(self, encoded: np.ndarray) -> np.ndarray:
         return self.centre + self.scale * encoded
 
@@ -95,7 +99,8 @@ class Target(ABC):
 
     def bounded(self, logits: np.ndarray) -> np.ndarray:
         "A last layer, clipped so that its output is within bounds."
-        return logits.clip(*((bound - self.centre) / (self.scale or 1) for bound in self.bounds))
+        low, high = ((bound - self.centre) / (self.scale or 1) for bound in self.bounds)
+        return logits.clip(low, high)
 
 # %% ../../nbs/features/09_targets.ipynb #aad15dd9
 MOST_CLASSES = 100

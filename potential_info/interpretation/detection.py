@@ -38,7 +38,7 @@ def line_scores(data: Encoded) -> np.ndarray:
         scores[directed] = ridge_scores(data.x[:, lines], data.y, data.weight)
     return scores
 
-# %% ../../nbs/interpretation/06_detection.ipynb #7ff0a9b7
+# %% ../../nbs/interpretation/06_detection.ipynb #cefd3bc1
 LEVEL = 0.015
 LEANS, RIDGE_BAR = 1 / 3, 3.3  # the bar is a two-sided level of 0.1%
 
@@ -52,7 +52,7 @@ def adds_to_the_others(column: ColumnInputs, evidence: Evidence) -> bool:
 
 
 def detected(columns: list[ColumnInputs], effects: pd.DataFrame, evidence: Evidence, scores: np.ndarray) -> np.ndarray:
-    "Whether each column can be told from noise. `effects` has its effect and importance, and `scores` its `line_scores`."
+    "Whether each column can be told from noise. `effects` is the table so far, and `scores` are `line_scores`."
     adds = np.array([adds_to_the_others(column, evidence) for column in columns], bool)
     leans = effects["effect"].abs() > LEANS * effects["importance"].max()
     agrees = scores * np.sign(effects["effect"]) > RIDGE_BAR * evidence.design_effect**0.5

@@ -45,9 +45,9 @@ def gram(inputs: np.ndarray, weight: np.ndarray) -> np.ndarray:
     scaled = inputs * np.sqrt(weight)[:, None]
     return scaled.T @ scaled
 
-# %% ../../nbs/interpretation/03_inference.ipynb #7c1442aa
+# %% ../../nbs/interpretation/03_inference.ipynb #1c50202e
 def _row_noise(rows: Residuals, robust: float) -> tuple[np.ndarray, float]:
-    "Each row's m, and the dispersion. What the curves miss is noise to them: other rows would have bent them differently."
+    "Each row's m, and the dispersion. What the curves miss is noise too: other rows would bend them differently."
     working, squares = rows.weight * rows.curvature, (rows.weight * (rows.held_out + rows.missed * rows.curvature)) ** 2
     dispersion = squares.sum() / working.sum()
     return robust * squares + (1 - robust) * dispersion * working, dispersion

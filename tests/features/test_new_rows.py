@@ -17,8 +17,9 @@ import potential_info as pi
 from potential_info.cli.arguments import main
 from potential_info.features.drift import NewRowsWarning
 from potential_info.features.dtypes import tidy
-from potential_info.features.encoding import Encoder
+from potential_info.features.encoding import fit_encoder
 from potential_info.features.levels import Levels
+from potential_info.features.observations import Encoded, Observations
 
 pytestmark = pytest.mark.filterwarnings(
     "error::potential_info.features.drift.NewRowsWarning", "ignore::sklearn.exceptions.ConvergenceWarning"
@@ -40,7 +41,11 @@ def table(values, dtype=None):
 
 
 def inputs(encoder, frame):
-    return np.vstack(list(encoder.chunks(frame)))
+    return encoder.inputs(encoder.read(frame))
+
+
+def levels_of(frame, y):
+    return [getattr(c, "levels", None) for c in Encoded.of(Observations.of(frame, y, classify=True)).encoder.columns]
 
 
 def said(call):
@@ -68,7 +73,7 @@ ALIKE = {
 @pytest.mark.parametrize("way", [1, -1])
 def test_another_type_or_spelling_gives_the_same_inputs(case, way):
     old, new = ALIKE[case][::way]
-    encoder = Encoder.fit(tidy(old))
+    encoder = fit_encoder(tidy(old))
     assert not encoder.left_out
     assert_array_equal(inputs(encoder, new), inputs(encoder, old))
 
@@ -78,7 +83,7 @@ def test_spellings_are_one_level_as_in_a_file(tmp_path):
     frame.to_csv(tmp_path / "t.csv", index=False)
     with warnings.catch_warnings(action="ignore"):
         sources = frame, pi.read_table(tmp_path / "t.csv")
-    assert [Encoder.fit(tidy(source)).columns[1].levels for source in sources] == [("Yes", "no")] * 2
+    assert [fit_encoder(tidy(source)).columns[1].levels for source in sources] == [("Yes", "no")] * 2
 
 
 def test_an_exact_match_wins_among_the_levels_of_an_older_model():
@@ -101,12 +106,12 @@ def test_an_exact_match_wins_among_the_levels_of_an_older_model():
 )
 def test_codes_for_labels_are_refused(old, new):
     with pytest.raises(ValueError, match="'kind'"):
-        inputs(Encoder.fit(tidy(old)), new)
+        inputs(fit_encoder(tidy(old)), new)
 
 
 @pytest.mark.parametrize(("levels", "new"), [(["fig", "pear"], "kiwi"), ([1, 2], 7), ([1, 2], "unknown")])
 def test_a_new_level_is_neutral_and_silent(levels, new):
-    assert not inputs(Encoder.fit(tidy(table(levels, "category"))), table([new]).head(1))[0, -1]
+    assert not inputs(fit_encoder(tidy(table(levels, "category"))), table([new]).head(1))[0, -1]
 
 
 @pytest.mark.parametrize(
@@ -142,7 +147,7 @@ def test_ordinary_rows_are_silent(seed):
             "remark": [f"remark {k}" if rng.random() < 0.2 else None for k in range(count)],
         }
     )
-    encoder = Encoder.fit(tidy(frame[:rows]))
+    encoder = fit_encoder(tidy(frame[:rows]))
     assert not [size for size in (1, 5, 50, 1000) if said(lambda size=size: inputs(encoder, frame[rows:][:size]))]
 
 
@@ -170,8 +175,7 @@ def test_text_of_one_or_two_records_is_no_level(copies, others):
     frame = pd.DataFrame(rng.choice(list("pqr"), (300, 4)), columns=list("abcd")).assign(size=rng.normal(size=300))
     frame = frame[others].assign(note=["secret one", "secret two", "secret two", *["usual"] * 97, *[None] * 200])
     rows = np.r_[np.repeat([0, 1, 2], copies), 3:300]
-    encoder = Encoder.fit(tidy(frame.iloc[rows]), rng.integers(2, size=(300, 1))[rows])
-    assert encoder.columns[-1].levels == ("usual", "(missing)")
+    assert levels_of(frame.iloc[rows], rng.integers(2, size=300)[rows])[-1] == ("usual", "(missing)")
 
 
 def test_levels_stay_where_different_rows_are_equal():
@@ -179,12 +183,12 @@ def test_levels_stay_where_different_rows_are_equal():
     product = rng.integers(40, size=800)
     frame = tidy(pd.DataFrame({"product": [f"P{k}" for k in product], "price": product + 5.0}))
     returned = rng.random(800) < 0.3 * (product % 2)
-    assert len(Encoder.fit(frame, returned[:, None] * 1.0).columns[0].levels) == 40
+    assert len(levels_of(frame, returned)[0]) == 40
 
 
 def test_levels_stay_where_two_categories_settle_the_target():
     frame = tidy(pd.DataFrame({"grade": list("abcde") * 12, "sex": list("fm") * 30}))
-    assert len(Encoder.fit(frame, np.arange(60)[:, None] % 5 * 1.0).columns[0].levels) == 5
+    assert len(levels_of(frame, np.arange(60) % 5)[0]) == 5
 
 
 def test_remarks_are_used_and_stay_private(tmp_path):

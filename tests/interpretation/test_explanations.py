@@ -91,6 +91,19 @@ def test_intervals_cover_and_noise_is_seldom_detected():
     assert np.mean(covered) >= 0.9 and np.mean(alarms) <= 0.05
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_intervals_on_a_linear_truth_are_those_of_least_squares(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(2000, 5)) + rng.normal(size=(2000, 1))
+    y = X @ [1, -0.5, 0.2, 0, 0] + rng.normal(size=2000)
+    design = np.c_[X / X.std(0), np.ones(2000)]
+    slopes, (squares,), *_ = np.linalg.lstsq(design, y)
+    reach = 1.96 * np.sqrt(np.linalg.inv(design.T @ design).diagonal() * squares / (2000 - 6))[:5]
+    found = pi.PotentialRegressor(random_state=0).fit(X, y).explain().table.sort_index()
+    assert_allclose(found["low"], slopes[:5] - reach, atol=reach.min() / 4)
+    assert_allclose(found["high"], slopes[:5] + reach, atol=reach.min() / 4)
+
+
 def test_noise_with_200_levels_ranks_below_real_causes():
     X, z = table(2000)
     X["shop"] = [f"shop {i}" for i in np.random.default_rng(1).integers(200, size=2000)]
