@@ -156,9 +156,9 @@ def test_codes_kept_as_text_stay_categories(analyze):
     assert pi.load("m").explain().curve("zone")["value"].tolist() == [str(zone) for zone in range(100, 115)]
 
 
-def test_a_running_number_in_a_sorted_file_is_pointed_out(analyze):
+def test_a_running_number_in_a_sorted_file_is_left_out(analyze):
     out = analyze(CLEAN.sort_values("paid").assign(line=range(90))).out
-    assert re.findall("Warning: .*? away", out) == ["Warning: line may give the target away"]
+    assert "Columns left out: line (an identifier" in out
 
 
 # Files as people save them
@@ -238,7 +238,6 @@ FAILURES = {
     "no target at all": (CLEAN.assign(paid=None), [], "Too few rows: 0"),
     "an infinity": (CLEAN.assign(rate=[np.inf, *CLEAN["rate"][1:]]), [], "'rate' holds an infinity"),
     "an infinite target": (CLEAN.assign(paid=[-np.inf, *SCORE[1:]]), [], "'paid' holds an infinity"),
-    "a repeated name": ([["rate", *ROWS[0][1:]], *ROWS[1:]], [], "More than one column is called 'rate'"),
     "a stray word": ([*ROWS, ["unknown", *ROWS[1][1:]]], [], "--missing unknown"),
     "1,234": (CLEAN.assign(income="1,234", rate=1), [], "--decimal"),
     "day or month": (spelled(joined=lambda day: f"{day.month}/2/2024"), [], "--dayfirst"),
@@ -293,9 +292,14 @@ def test_a_failed_download_gets_one_line(run, monkeypatch, tmp_path):
     assert line.startswith("error: Could not download")
 
 
+def test_a_repeated_name_is_pointed_out(analyze):
+    assert "also called 'rate'. It was read as 'rate.1'" in analyze([["rate", *ROWS[0][1:]], *ROWS[1:]]).err
+
+
 def test_a_damaged_or_newer_model_gets_one_line(run, trained, tmp_path):
     whole = trained.path.read_bytes()
-    for data, message in ((whole[:-9], "damaged"), (whole.replace(rb"format\":1", rb"format\":9"), "newer release")):
+    newer = re.sub(rb'(format\\":)\d', rb"\g<1>9", whole)
+    for data, message in ((whole[:-9], "damaged"), (newer, "newer release")):
         (tmp_path / "m").write_bytes(data)
         (line,) = run("predict", "m", write(CLEAN), status=1).err.splitlines()
         assert message in line

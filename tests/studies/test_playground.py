@@ -1,5 +1,7 @@
 """The playground's controls, driven from Python. test_browser.py drives them in JupyterLab."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -45,9 +47,14 @@ def test_a_table_that_cannot_be_loaded_is_reported_as_text(playground, monkeypat
     assert "Could not download &lt;hr&gt;" in playground.message.value and playground.tries is tries
 
 
-def test_repeated_rows_are_pointed_out():
-    x = np.tile(np.arange(10), 6)[:, None]
-    assert "rows repeat another" in Playground(x, x[:, 0] > 4).message.value
+def test_a_warning_is_shown_once_and_as_text(monkeypatch):
+    def warning_trial(*arguments, **options):
+        warnings.warn("<b> is odd.", stacklevel=1)
+        return pi.studies.trial(*arguments, **options)
+
+    monkeypatch.setattr("potential_info.playground.trial", warning_trial)
+    x = np.arange(60)[:, None]
+    assert Playground(x, x[:, 0] > 30).message.value == "Trained and tested on 60 of 60 rows. &lt;b&gt; is odd."
 
 
 @pytest.mark.parametrize(("y", "message"), [(None, "one y for each row"), (np.linspace(0, 1, 20), "classes")])
