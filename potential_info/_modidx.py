@@ -972,6 +972,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                      'potential_info/history.py'),
                                         'potential_info.history.History.weights': ( 'engine/history.html#history.weights',
                                                                                     'potential_info/history.py'),
+                                        'potential_info.history._status': ('engine/history.html#_status', 'potential_info/history.py'),
                                         'potential_info.history.recorded_steps': ( 'engine/history.html#recorded_steps',
                                                                                    'potential_info/history.py')},
             'potential_info.interpretation.analysis': { 'potential_info.interpretation.analysis.Study': ( 'interpretation/analysis.html#study',

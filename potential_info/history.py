@@ -25,10 +25,16 @@ def recorded_steps(steps: int, stack_bytes: int) -> list[int]:
     frames = min(steps + 1, max(2, MEMORY // (2 * stack_bytes)))
     return np.linspace(0, steps, frames).round().astype(int).tolist()
 
-# %% ../nbs/engine/13_history.ipynb #856080cc
+# %% ../nbs/engine/13_history.ipynb #25e83010
 LEARNED_BELOW = 0.995  # of the constant's loss; the half percent allows for the noise of small batches
 
 
+def _status(parameters: np.ndarray, train_loss: np.ndarray, constant_loss: np.ndarray) -> np.ndarray:
+    finite = np.isfinite(parameters).all(-1) & np.isfinite(train_loss)
+    learned = train_loss < LEARNED_BELOW * constant_loss
+    return np.select([~finite, learned], ["diverged", "learned"], "collapsed")
+
+# %% ../nbs/engine/13_history.ipynb #80488b9c
 @dataclass(frozen=True, eq=False, repr=False)
 class History:
     "What happened to a stack. Arrays are indexed by frame, then network."
@@ -65,9 +71,7 @@ class History:
     @cached_property
     def status(self) -> np.ndarray:
         "`learned`, `collapsed` or `diverged`, shaped `(frames, networks)`."
-        finite = np.isfinite(self.parameters).all(-1) & np.isfinite(self.train_loss)
-        learned = self.train_loss < LEARNED_BELOW * self.constant_loss
-        return np.select([~finite, learned], ["diverged", "learned"], "collapsed")
+        return _status(self.parameters, self.train_loss, self.constant_loss)
 
     @property
     def best_frame(self) -> np.ndarray:

@@ -27,8 +27,10 @@ class Job(IntEnum):
     GRADIENT = 2
     UPDATE = 3
 
-# %% ../../nbs/engine/09_backprop.ipynb #df09f4e8
-Floats, Ints, Longs = Annotated[Any, np.float32], Annotated[Any, np.int32], Annotated[Any, np.int64]
+# %% ../../nbs/engine/09_backprop.ipynb #93ee651e
+Floats = Annotated[Any, np.float32]
+Ints = Annotated[Any, np.int32]
+Longs = Annotated[Any, np.int64]
 _UNUSED = np.zeros((1, 0), np.float32)
 
 
