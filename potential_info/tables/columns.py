@@ -74,7 +74,7 @@ class Parsed:
     first_year: int | None = None  # of the hundred that its years of two digits lie in
     maybe_lists: bool = False  # its commas may separate choices, as in 1,2
 
-# %% ../../nbs/tables/04_columns.ipynb #e73d0005
+# %% ../../nbs/tables/04_columns.ipynb #2f73468e
 def _holds(cells: pa.ChunkedArray, mark: str) -> bool:
     return any(pc.any(pc.match_substring(part, mark)).as_py() for part in (cells[:PROBE], cells))
 
@@ -82,7 +82,7 @@ def _holds(cells: pa.ChunkedArray, mark: str) -> bool:
 def _plain_numbers(column: Column) -> dict[str | None, pa.ChunkedArray]:
     cells = column.cells
     decimal, other, values = ".", ",", cast_or_none(cells, pa.float64())
-    if values is None and not _holds(cells, "."):
+    if values is None and column.all_match(r"[-+\d,eE]+"):
         decimal, other, values = ",", ".", cast_or_none(pc.replace_substring(cells, ",", "."), pa.float64())
     if values is None:
         return {}
