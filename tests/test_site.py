@@ -101,7 +101,7 @@ def test_every_diagram_is_drawn_and_legible_on_a_phone(page, address):
         diagrams = page.locator("svg.mermaid-js:has(.node)")
         expect(diagrams).to_have_count(counts[path], timeout=30_000)
         scales = diagrams.evaluate_all("all => all.map(svg => svg.getScreenCTM().a)")
-        assert min(scales) >= 0.6, f"The text in {path} shrinks to under 10 pixels."
+        assert min(scales) >= 0.6, f"The text in {path} is too small to read."
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), path
 
 
