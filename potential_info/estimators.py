@@ -38,7 +38,8 @@ from .storage.envelope import as_damage
 from .storage.model_file import SavedModel, read_model, write_model
 
 # %% auto #0
-__all__ = ['fit_table', 'Parameters', 'Results', 'PotentialModel', 'PotentialClassifier', 'PotentialRegressor', 'load']
+__all__ = ['fit_table', 'Parameters', 'Results', 'FeatureAttributes', 'PotentialModel', 'PotentialClassifier',
+           'PotentialRegressor', 'load']
 
 # %% ../nbs/estimators/01_estimators.ipynb #cfcbe497
 @lone_blas()
@@ -123,7 +124,7 @@ def _settings_of(model: Parameters) -> Settings:
     checked_device(model.device or "cpu")
     return Settings(**_parameters_of(model))
 
-# %% ../nbs/estimators/01_estimators.ipynb #dd73e7ce
+# %% ../nbs/estimators/01_estimators.ipynb #67ff8b57
 class Results:
     "The attributes of a fitted model."
 
@@ -163,14 +164,24 @@ class Results:
         return self.fitted_.findings.scores
 
     @property
+    def output_names_(self) -> list[str]:
+        return self.target_.output_names
+
+# %% ../nbs/estimators/01_estimators.ipynb #7febab64
+class FeatureAttributes:
+    "What scikit-learn expects a fitted model to say of its columns."
+
+    fitted_: Fitted
+
+    @property
     def n_features_in_(self) -> int:
-        return len(self.encoder_.names)
+        return len(self.fitted_.predictor.encoder.names)
 
     @property
     def feature_names_in_(self) -> np.ndarray:
-        if not (self.fitted_.named and all(isinstance(name, str) for name in self.encoder_.names)):
+        if not (self.fitted_.named and all(isinstance(name, str) for name in self.fitted_.predictor.encoder.names)):
             raise AttributeError("The model was fitted without text column names.")
-        return np.array(self.encoder_.names, object)
+        return np.array(self.fitted_.predictor.encoder.names, object)
 
     @feature_names_in_.setter
     def feature_names_in_(self, names: None) -> None:
@@ -212,8 +223,8 @@ def _display(model: PotentialModel) -> dict[str, str]:
     scores = [] if model.scores_ is None else [model.scores_.rename_axis(columns="on held-out rows")]
     return {"text/plain": repr(model), "text/html": as_html([heading, *model.explain().summary], scores)}
 
-# %% ../nbs/estimators/01_estimators.ipynb #987b55e3
-class PotentialModel(Results, Parameters):
+# %% ../nbs/estimators/01_estimators.ipynb #31f8898d
+class PotentialModel(Results, FeatureAttributes, Parameters):
     "What the classifier and the regressor share."
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:

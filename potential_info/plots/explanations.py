@@ -37,7 +37,7 @@ from potential_info.plots.style import (
 from ..tables.labels import MISSING
 
 # %% auto #0
-__all__ = ['WIDTH', 'subject', 'importance', 'effects', 'curve', 'curves', 'interactions', 'reasons']
+__all__ = ['WIDTH', 'TAIL_SHARE', 'LONG_TAIL', 'subject', 'importance', 'effects', 'curve', 'curves', 'interactions', 'reasons']
 
 # %% ../../nbs/plots/04_explanations.ipynb #d09046da
 WIDTH = 4.6  # inches: still legible when shrunk to a phone's screen
@@ -88,16 +88,20 @@ def effects(why: Explanation, top: int = 20, ax: Axes | Figure | None = None) ->
         unit += " (categories: spread)"
     return _column_bars(why, "effect", top, f"Effects on {subject(why)}", unit, ax)
 
-# %% ../../nbs/plots/04_explanations.ipynb #ecfd32b8
-def _view(x: np.ndarray) -> np.ndarray:
+# %% ../../nbs/plots/04_explanations.ipynb #43fef40c
+TAIL_SHARE, LONG_TAIL = 0.1, 5  # of the rows at either end; and how many times the rest's width the whole must be
+
+
+def _view(x: np.ndarray, share: Any) -> np.ndarray:
     "The knots, with a long thin tail at either end cut short so that it does not squeeze the rest."
-    if len(x) < 5 or np.ptp(x) < 5 * (bulk := np.ptp(x[1:-1])):
+    low, high = x[np.searchsorted(np.cumsum(share) / np.sum(share), [TAIL_SHARE, 1 - TAIL_SHARE])]
+    if len(x) < 5 or low == high or np.ptp(x) < LONG_TAIL * (bulk := high - low):
         return x
-    return x.clip(x[1] - bulk, x[-2] + bulk)
+    return x.clip(low - bulk, high + bulk)
 
 
 def _band(ax: Axes, x: np.ndarray, points: pd.DataFrame, detected: bool) -> None:
-    view = _view(x)
+    view = _view(x, points["share"])
     fine = np.union1d(view, np.linspace(view[0], view[-1], 120))
     low, high = (np.interp(fine, x, points[end]) for end in ("low", "high"))
     for limits, colour in zip([(None, 0), (0, None)], sign_colours([-1, 1], detected), strict=True):
@@ -105,14 +109,16 @@ def _band(ax: Axes, x: np.ndarray, points: pd.DataFrame, detected: bool) -> None
     ax.plot(view, np.interp(view, x, points["contribution"]), "-o", color=INK, markersize=2.5, markevery=view == x)
     ax.axhline(0, color=NEUTRAL, linewidth=0.8)
 
-# %% ../../nbs/plots/04_explanations.ipynb #92cbb7a1
+# %% ../../nbs/plots/04_explanations.ipynb #1acf19db
 def _density(ax: Axes, x: np.ndarray, share: np.ndarray) -> None:
     "A histogram of the rows, in a strip under the curve."
     edges = np.r_[x[0], (x[1:] + x[:-1]) / 2, x[-1]]
     density = share / np.diff(edges)
     heights = 0.14 * (density / density.max()) ** 0.5  # the root keeps thin tails visible beside a spike
     low, high = ax.get_ylim()
-    ax.stairs(heights, edges.clip(*_view(x)[[0, -1]]), fill=True, color="#c4c4c4", transform=ax.get_xaxis_transform())
+    ax.stairs(
+        heights, edges.clip(*_view(x, share)[[0, -1]]), fill=True, color="#c4c4c4", transform=ax.get_xaxis_transform()
+    )
     ax.set_ylim(low - 0.2 * (high - low), high)
 
 # %% ../../nbs/plots/04_explanations.ipynb #6de0819e
@@ -138,7 +144,7 @@ def _shown(value: Any) -> str:
 def _percent(share: float) -> str:
     return f"{share:.0%}" if share >= 0.005 else "<1%"
 
-# %% ../../nbs/plots/04_explanations.ipynb #8e4c29ba
+# %% ../../nbs/plots/04_explanations.ipynb #40671db9
 def _number_curve(ax: Axes, points: pd.DataFrame, detected: bool) -> None:
     known, dated = points.dropna(subset="value"), points["value"].dtype.kind == "M"
     x = dates.date2num(known["value"].to_numpy()) if dated else known["value"].to_numpy(float)
@@ -148,7 +154,7 @@ def _number_curve(ax: Axes, points: pd.DataFrame, detected: bool) -> None:
     _density(ax, x, known["share"].to_numpy())
     ends = known["value"].iloc[[0, -1]]
     span = " to ".join(ends.dt.strftime("%Y-%m-%d") if dated else (compact(float(f"{end:.3g}")) for end in ends))
-    cut_short = "" if _view(x) is x else f"\nfull range: {span}"
+    cut_short = "" if _view(x, known["share"]) is x else f"\nfull range: {span}"
     ax.set_xlabel(f"value (grey: where the rows lie){cut_short}", fontsize=9)
     ax.locator_params(nbins=5)
     ax.yaxis.set_major_formatter(compact)
