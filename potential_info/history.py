@@ -16,14 +16,15 @@ from .networks import Architecture
 # %% auto #0
 __all__ = ['MEMORY', 'LEARNED_BELOW', 'recorded_steps', 'History']
 
-# %% ../nbs/engine/13_history.ipynb #5ade8558
+# %% ../nbs/engine/13_history.ipynb #b25cece8
 MEMORY = 2**28  # bytes of weights in one history: 256 MB
 
 
-def recorded_steps(steps: int, stack_bytes: int) -> list[int]:
-    "The steps that fit in `MEMORY`: the start, the last, and evenly spaced ones between."
-    frames = min(steps + 1, max(2, MEMORY // (2 * stack_bytes)))
-    return np.linspace(0, steps, frames).round().astype(int).tolist()
+def recorded_steps(steps: int, stack_bytes: int, every: int = 1) -> list[int]:
+    "The start, the last step, and the multiples of `every` between, evenly thinned if they do not fit in `MEMORY`."
+    wanted = [*range(0, steps, every), steps]
+    frames = min(len(wanted), max(2, MEMORY // (2 * stack_bytes)))
+    return [wanted[i] for i in np.linspace(0, len(wanted) - 1, frames).round().astype(int)]
 
 # %% ../nbs/engine/13_history.ipynb #25e83010
 LEARNED_BELOW = 0.995  # of the constant's loss; the half percent allows for the noise of small batches

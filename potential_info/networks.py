@@ -24,7 +24,7 @@ ACTIVATIONS = ("tanh", "relu", "elu")
 LEAST_TOTAL_WEIGHT = 1e-30  # a normal float32 far below any row's weight: a batch of padding alone has no loss
 Array = TypeVar("Array", np.ndarray, "Tensor")
 
-# %% ../nbs/engine/02_networks.ipynb #0940af86
+# %% ../nbs/engine/02_networks.ipynb #d1eec37d
 @dataclass(frozen=True)
 class Architecture:
     "Units in each layer from inputs to outputs, the hidden activation, and the name of the target's family."
@@ -56,6 +56,14 @@ class Architecture:
     def counts(self) -> list[int]:
         "Parameters in each layer."
         return [rows * columns for rows, columns in self.shapes]
+
+    @property
+    def is_weight(self) -> np.ndarray:
+        "For each parameter, 1 if it is a weight and 0 if it is a bias."
+        mask = np.zeros(sum(self.counts), np.float32)
+        for weights in self.weights(mask):
+            weights[:] = 1
+        return mask
 
     def layers(self, parameters: Array) -> list[Array]:
         "Views of an array or a tensor, shaped `(..., out, in + 1)`."

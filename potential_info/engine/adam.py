@@ -10,7 +10,7 @@ from typing import Any
 # %% auto #0
 __all__ = ['BETA_1', 'BETA_2', 'EPSILON', 'step_size', 'update']
 
-# %% ../../nbs/engine/04_adam.ipynb #b4cfd95b
+# %% ../../nbs/engine/04_adam.ipynb #a0556321
 BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8  # the paper's defaults, and scikit-learn's
 
 
@@ -19,8 +19,8 @@ def step_size(rate: Any, t: Any) -> Any:
     return rate * (1 - BETA_2**t) ** 0.5 / (1 - BETA_1**t)
 
 
-def update(weight: Any, mean: Any, square: Any, gradient: Any, size: Any) -> tuple[Any, Any, Any]:
-    "The weight and the two moments after one update with this step size."
+def update(weight: Any, mean: Any, square: Any, gradient: Any, size: Any, shrink: Any = 0) -> tuple[Any, Any, Any]:
+    "The weight and the two moments after one update with this step size. The weight loses the share `shrink`."
     mean = BETA_1 * mean + (1 - BETA_1) * gradient
     square = BETA_2 * square + (1 - BETA_2) * gradient * gradient
-    return weight - size * mean / (square.sqrt() + EPSILON), mean, square
+    return weight * (1 - shrink) - size * mean / (square.sqrt() + EPSILON), mean, square

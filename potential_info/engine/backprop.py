@@ -27,7 +27,7 @@ class Job(IntEnum):
     GRADIENT = 2
     UPDATE = 3
 
-# %% ../../nbs/engine/09_backprop.ipynb #93ee651e
+# %% ../../nbs/engine/09_backprop.ipynb #5e9a46b3
 Floats = Annotated[Any, np.float32]
 Ints = Annotated[Any, np.int32]
 Longs = Annotated[Any, np.int64]
@@ -55,7 +55,9 @@ class Work(NamedTuple):
     mean: Floats = _UNUSED  # Adam's two moments
     square: Floats = _UNUSED
     decay: Floats = _UNUSED  # each parameter's coefficient of the L2 penalty
+    is_weight: Floats = _UNUSED  # 1 for each parameter that decoupled decay shrinks, and 0 for the others
     step_sizes: Floats = _UNUSED  # one for each batch
+    shrinks: Floats = _UNUSED  # likewise: the share that decoupled decay takes
 
 
 DTYPES = [get_args(hint)[1] for hint in get_type_hints(Work, include_extras=True).values()]
@@ -157,18 +159,19 @@ def _batch(work: Work, scratch: Pointer, job: Value, batch: Value) -> None:
         with when(job > Job.LOSS):
             _backward_pass(work, scratch, tile, spare=_after(last))
 
-# %% ../../nbs/engine/09_backprop.ipynb #95d5c798
-def _update(work: Work, step_size: Value) -> None:
+# %% ../../nbs/engine/09_backprop.ipynb #ab4acb35
+def _update(work: Work, step_size: Value, shrink: Value) -> None:
     "Make one update by Adam, and clear the gradient for the next."
     for i, count in simd.strips(work.plan[PARAMETER_COUNT]):
         places = work.parameters + i, work.mean + i, work.square + i
         weight, mean, square = (place.load(count) for place in places)
         gradient = (work.gradient + i).load(count) + (work.decay + i).load(count) * weight
-        for place, value in zip(places, adam.update(weight, mean, square, gradient, step_size), strict=True):
+        updated = adam.update(weight, mean, square, gradient, step_size, shrink * (work.is_weight + i).load(count))
+        for place, value in zip(places, updated, strict=True):
             place.store(value, count)
         (work.gradient + i).store(vector(0), count)
 
-# %% ../../nbs/engine/09_backprop.ipynb #e636d100
+# %% ../../nbs/engine/09_backprop.ipynb #db115eac
 @simd.generated
 def run(addresses: Pointer, scratch: Pointer) -> None:
     "Do one network's job on each of its batches. `addresses` says where its row of each field of `Work` starts."
@@ -180,4 +183,4 @@ def run(addresses: Pointer, scratch: Pointer) -> None:
     for batch in loop(batches):
         _batch(work, scratch, job, batch)
         with when(job > Job.GRADIENT):
-            _update(work, vector(work.step_sizes[batch]))
+            _update(work, vector(work.step_sizes[batch]), vector(work.shrinks[batch]))

@@ -21,7 +21,7 @@ from ..networks import Architecture
 # %% auto #0
 __all__ = ['EFFORT', 'AdamRun', 'FusedObjective']
 
-# %% ../../nbs/engine/11_fused.ipynb #20a5d8b2
+# %% ../../nbs/engine/11_fused.ipynb #d7eb3063
 @dataclass(frozen=True, eq=False)
 class AdamRun:
     "Some updates in a row, one for each batch. The last three fields are shaped like the stack."
@@ -29,6 +29,7 @@ class AdamRun:
     rows: Rows
     batches: Sequence[slice]
     step_sizes: np.ndarray
+    shrinks: np.ndarray  # the share of each weight that decoupled decay takes
     mean: np.ndarray  # the two moments, changed in place
     square: np.ndarray
     decay: np.ndarray  # each parameter's coefficient of the L2 penalty
@@ -45,7 +46,7 @@ def _run_live(work: Work, live: Tensor | None, threads: int) -> None:
     for first in range(0, len(which), at_once):
         kernel.run(work, which[first : first + at_once], threads)
 
-# %% ../../nbs/engine/11_fused.ipynb #3c9ead96
+# %% ../../nbs/engine/11_fused.ipynb #127f545a
 class FusedObjective(Objective):
     "`Objective` on the CPU, in float32."
 
@@ -54,6 +55,7 @@ class FusedObjective(Objective):
         self._plan, self._length = plan_of(architecture), sum(architecture.counts)
         self._x = shared(checked_matrix(x.numpy(), architecture.sizes[0]), np.float32)
         self._y = shared(checked_matrix(y.numpy(), architecture.sizes[-1]), np.float32)
+        self._is_weight = shared(architecture.is_weight, np.float32)
         self._threads = kernel.take_threads(n_jobs)
 
     def __call__(
@@ -82,7 +84,9 @@ class FusedObjective(Objective):
             mean=run.mean,
             square=run.square,
             decay=run.decay,
+            is_weight=self._is_weight,
             step_sizes=shared(run.step_sizes, np.float32),
+            shrinks=shared(run.shrinks, np.float32),
         )
         _run_live(work, live, self._threads)
         return torch.from_numpy(work.losses.T)

@@ -29,9 +29,9 @@ from ..networks import Architecture
 
 # %% auto #0
 __all__ = ['Progress', 'REJECTED_JUMP', 'DEVICE_CHECK_EPOCHS', 'STARTING_ROWS', 'PROGRESS_DELAY', 'Schedule', 'checked_device',
-           'lone_blas', 'Frame', 'Training', 'train']
+           'lone_blas', 'Frame', 'Training', 'start', 'train']
 
-# %% ../../nbs/engine/14_training.ipynb #2e2e9c99
+# %% ../../nbs/engine/14_training.ipynb #e09101a0
 @dataclass(frozen=True)
 class Schedule:
     """How a stack is trained.
@@ -39,7 +39,8 @@ class Schedule:
     `epochs` is the length of a step, and may be a fraction. With `patience`, each network ends its step after that many
     epochs without a better validation loss, and returns to its best weights. As each step starts, `decay` sees the
     stack and its latest validation losses and gives each parameter a coefficient c, which adds ½ c w² to the loss.
-    `enough` sees the validation losses so far, shaped `(frames, networks)`, and may end training early."""
+    `enough` sees the validation losses so far, shaped `(frames, networks)`, and may end training early. Only
+    every `record_every`-th step, and the last, is validated and recorded."""
 
     method: Rule = field(default_factory=Conventional)
     optimizer: Optimizer = field(default_factory=Adam)
@@ -49,12 +50,19 @@ class Schedule:
     patience: int | None = None
     decay: Callable[[Tensor, Tensor], Tensor] | None = None
     enough: Callable[[Tensor], bool] | None = None
+    record_every: int = 1
 
     def __post_init__(self) -> None:
         if not (self.steps >= 1 and self.epochs > 0 and (self.batch_size is None or self.batch_size >= 1)):
             raise ValueError("steps, epochs and batch_size must be positive.")
+        if self.record_every < 1:
+            raise ValueError("record_every must be positive.")
         if isinstance(self.optimizer, ScaledConjugateGradient) and self.batch_size is not None:
             raise ValueError("Scaled conjugate gradient needs the whole table at each update: set batch_size=None.")
+
+    def planned_updates(self, per_epoch: int) -> int:
+        "The most updates between one start of the optimiser and the next. With `patience`, each step starts it."
+        return math.ceil(self.epochs) * per_epoch if self.patience else self.steps * math.ceil(self.epochs * per_epoch)
 
 # %% ../../nbs/engine/14_training.ipynb #29dcebbc
 def checked_device(device: Any) -> torch.device:
@@ -170,7 +178,7 @@ def _history_of(frames: list[Frame], updater: Updater, validated: bool) -> Histo
         constant_loss=updater.objective.constant_loss(updater.batches.rows).cpu().numpy(),
     )
 
-# %% ../../nbs/engine/14_training.ipynb #ae4a3f5a
+# %% ../../nbs/engine/14_training.ipynb #d80167f3
 class Training:
     "A stack on its way through a `Schedule`."
 
@@ -178,12 +186,28 @@ class Training:
         self.updater, self.schedule, self.validation = updater, schedule, validation
         self.steps_done, self.finished = 0, False
         self.frames: list[Frame] = []
-        self._recorded = set(recorded_steps(schedule.steps, updater.parameters.nbytes))
+        self._recorded = set(recorded_steps(schedule.steps, updater.parameters.nbytes, schedule.record_every))
         self._initial, loss = updater.parameters.clone(), _starting_loss(updater)
         self._record(self._initial, torch.zeros_like(loss), loss)
 
     def step(self, progress: Progress = lambda fraction: None) -> None:
         "Assimilate, train and record."
+        if self.finished:
+            raise ValueError("This training has finished.")
+        with _lone_torch() if isinstance(self.updater.objective, FusedObjective) else contextlib.nullcontext():
+            self._step(progress)
+
+    @property
+    def validation_losses(self) -> np.ndarray:
+        "Shaped `(frames, networks)`, from frame 0 on. Without validation rows, they are the training losses."
+        return torch.stack([frame.validation_loss for frame in self.frames]).cpu().numpy()
+
+    def history(self) -> History:
+        "The steps recorded so far."
+        with _lone_torch():
+            return _history_of(self.frames, self.updater, validated=self.validation is not None)
+
+    def _step(self, progress: Progress) -> None:
         schedule, parameters = self.schedule, self.updater.parameters
         weights = self.updater.objective.architecture.weights
         self.steps_done += 1
@@ -195,10 +219,6 @@ class Training:
         if self.steps_done in self._recorded:  # as the last step always is
             self._record(assimilated, epochs, loss)
             self.finished = self._enough() or self.steps_done == schedule.steps
-
-    def history(self) -> History:
-        "The steps recorded so far."
-        return _history_of(self.frames, self.updater, validated=self.validation is not None)
 
     def _train(self, progress: Progress) -> tuple[Tensor, Tensor]:
         schedule = self.schedule
@@ -217,27 +237,13 @@ class Training:
         enough = self.schedule.enough
         return enough is not None and enough(torch.stack([frame.validation_loss for frame in self.frames]))
 
-# %% ../../nbs/engine/14_training.ipynb #3be48362
-PROGRESS_DELAY = 3  # seconds, so that a quick fit prints nothing
-
-
-def _finish(training: Training, verbose: bool) -> History:
-    layout = "Training: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-    with tqdm(
-        total=training.schedule.steps, disable=not verbose, delay=PROGRESS_DELAY, leave=False, bar_format=layout
-    ) as bar:
-        while not training.finished:
-            training.step(bar.update)
-            bar.update(training.steps_done - bar.n)
-    return training.history()
-
-
+# %% ../../nbs/engine/14_training.ipynb #d8014053
 def _check_rows(rows: Rows, networks: int, table_rows: int) -> None:
     if len(rows.index) != networks or not 0 <= rows.index.min() <= rows.index.max() < table_rows:
         raise ValueError("Each network needs one list of rows, and every row must be in the table.")
 
-# %% ../../nbs/engine/14_training.ipynb #829a816f
-def train(
+# %% ../../nbs/engine/14_training.ipynb #0292045a
+def start(
     architecture: Architecture,
     parameters: Tensor,
     x: Any,
@@ -249,21 +255,36 @@ def train(
     rng: np.random.Generator | int | None = None,
     device: Any = None,
     n_jobs: int | None = None,
-    verbose: bool = False,
-) -> History:
-    """Train a copy of the stack `parameters` on inputs `x` and targets `y`, each network on its own `rows`.
+) -> Training:
+    """Get ready to train a copy of the stack `parameters` on inputs `x` and targets `y`, each network on its own `rows`.
 
-    `y` has a column for each output: 0 or 1, one-hot, or numbers. With `verbose`, long runs show a progress bar."""
+    `y` has a column for each output: 0 or 1, one-hot, or numbers."""
     if schedule.patience and validation is None:
         raise ValueError("Stopping with patience needs validation rows.")
-    for part in (rows,) if validation is None else (rows, validation):
-        _check_rows(part, len(parameters), min(len(x), len(y)))
-    place = checked_device(device or "cpu")
-    x, y = (torch.from_numpy(np.require(a, np.float32, ["C", "W"])).to(place) for a in (x, y))
-    stack = parameters.to(place, torch.float32, copy=True).contiguous()
-    objective = Objective(architecture, x, y) if device else FusedObjective(architecture, x, y, n_jobs)
-    kind = FusedAdamUpdater if isinstance(schedule.optimizer, Adam) and not device else Updater
-    batches = Batches(rows.to(place), schedule.batch_size, np.random.default_rng(rng))
-    updater = kind(objective, schedule.optimizer, stack, batches)
     with contextlib.nullcontext() if device else _lone_torch():
-        return _finish(Training(updater, schedule, None if validation is None else validation.to(place)), verbose)
+        for part in (rows,) if validation is None else (rows, validation):
+            _check_rows(part, len(parameters), min(len(x), len(y)))
+        place = checked_device(device or "cpu")
+        x, y = (torch.from_numpy(np.require(a, np.float32, ["C", "W"])).to(place) for a in (x, y))
+        stack = parameters.to(place, torch.float32, copy=True).contiguous()
+        objective = Objective(architecture, x, y) if device else FusedObjective(architecture, x, y, n_jobs)
+        kind = FusedAdamUpdater if isinstance(schedule.optimizer, Adam) and not device else Updater
+        batches = Batches(rows.to(place), schedule.batch_size, np.random.default_rng(rng))
+        updater = kind(objective, schedule.optimizer, stack, batches, schedule.planned_updates(batches.per_epoch))
+        return Training(updater, schedule, None if validation is None else validation.to(place))
+
+# %% ../../nbs/engine/14_training.ipynb #f5287838
+PROGRESS_DELAY = 3  # seconds, so that a quick fit prints nothing
+
+
+def train(*arguments: Any, verbose: bool = False, **options: Any) -> History:
+    "`start` with the same arguments, and take every step. With `verbose`, long runs show a progress bar."
+    training = start(*arguments, **options)
+    layout = "Training: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+    with tqdm(
+        total=training.schedule.steps, disable=not verbose, delay=PROGRESS_DELAY, leave=False, bar_format=layout
+    ) as bar:
+        while not training.finished:
+            training.step(bar.update)
+            bar.update(training.steps_done - bar.n)
+    return training.history()

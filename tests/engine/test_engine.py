@@ -22,8 +22,7 @@ from potential_info.engine.families import FAMILIES
 from potential_info.engine.fused import FusedObjective
 from potential_info.engine.objective import Objective, Rows, forward, initial_parameters
 from potential_info.engine.optimizers import Adam, ScaledConjugateGradient
-from potential_info.engine.training import Schedule, Training, train
-from potential_info.engine.updaters import Batches, FusedAdamUpdater
+from potential_info.engine.training import Schedule, start, train
 from potential_info.networks import ACTIVATIONS, Architecture
 
 OUTPUTS = list(FAMILIES)
@@ -116,8 +115,8 @@ def test_the_network_stays_inside_its_arrays(seed):
     architecture, stack, x, y, _ = problem(sizes, rows, rng.choice(list(ACTIVATIONS)), rng.choice(OUTPUTS), 1, seed)
     plan, zeros = backprop.plan_of(architecture), np.zeros(stack.shape[1])
     floats = {"scratch": np.full(plan.item(backprop.SCRATCH_SIZE), np.nan), "parameters": stack, "x": x, "y": y}
-    floats |= {"row_weights": np.ones(rows), "losses": [0, 0], "step_sizes": [0.01, 0.01]}
-    floats |= dict.fromkeys(["gradient", "mean", "square", "decay"], zeros)
+    floats |= {"row_weights": np.ones(rows), "losses": [0, 0], "step_sizes": [0.01, 0.01], "shrinks": [0, 0]}
+    floats |= dict.fromkeys(["gradient", "mean", "square", "decay", "is_weight"], zeros)
     padded = {k: np.pad(np.asarray(a, np.float32).ravel(), edge, constant_values=np.nan) for k, a in floats.items()}
     inner = {name: array[edge:-edge] for name, array in padded.items()}
     scratch = inner.pop("scratch")
@@ -154,13 +153,40 @@ def test_training_step_by_step_gives_the_same_history():
     architecture, stack, x, y, rows = problem((4, 6, 6, 1), 80)
     schedule = Schedule(CostControl(), steps=3, epochs=1.5, batch_size=20)
     whole = train(architecture, stack, x, y, rows, schedule, rng=0)
-    batches = Batches(rows, 20, np.random.default_rng(0))
-    training = Training(FusedAdamUpdater(FusedObjective(architecture, x, y), Adam(), stack, batches), schedule)
+    training = start(architecture, stack, x, y, rows, schedule, rng=0)
     for frames in (2, 3, 4):
         assert not training.finished
         training.step()
         np.testing.assert_array_equal(training.history().parameters, whole.parameters[:frames])
-    assert training.finished
+        np.testing.assert_array_equal(training.validation_losses, whole.train_loss[:frames])
+    with pytest.raises(ValueError, match="finished"):
+        training.step()
+
+
+def test_recording_fewer_steps_changes_no_weight():
+    table = problem((4, 6, 1), 30)
+    whole, thin = (train(*table, Schedule(steps=7, epochs=1, record_every=k)) for k in (1, 3))
+    assert thin.steps.tolist() == [0, 3, 6, 7]
+    np.testing.assert_array_equal(thin.parameters, whole.parameters[thin.steps])
+
+
+@pytest.mark.parametrize("device", [None, "cpu"])
+def test_warm_up_cosine_and_weight_decay_match_torchs_adamw(device):
+    architecture, stack, x, y, rows = problem((5, 9, 7, 2), 60)
+    schedule = Schedule(optimizer=Adam(0.05, warm_up=0.25, cosine=True, weight_decay=0.7), steps=4, epochs=5)
+    history = train(architecture, stack, x, y, rows, schedule, device=device)
+
+    w, gradient = stack.double(), torch.zeros_like(stack).double()
+    weights, biases = ([layer[..., part] for layer in architecture.layers(w)] for part in (slice(-1), -1))
+    adam = torch.optim.AdamW([{"params": weights}, {"params": biases, "weight_decay": 0}], weight_decay=0.7)
+    for t, rate in enumerate([*np.arange(1, 6) / 5, *np.cos(np.arange(1, 16) / 15 * np.pi / 2) ** 2], 1):
+        Objective(architecture, x.double(), y.double())(w, rows, gradient=gradient)
+        for weight, bias, slopes in zip(weights, biases, architecture.layers(gradient), strict=True):
+            weight.grad, bias.grad = slopes[..., :-1], slopes[..., -1]
+        for group in adam.param_groups:
+            group.update(lr=0.05 * rate, eps=1e-8 / (1 - 0.999**t) ** 0.5)
+        adam.step()
+    np.testing.assert_allclose(history.parameters[-1], w, atol=1e-4)
 
 
 def test_predicting_needs_no_torch():
@@ -264,8 +290,8 @@ def test_adam_follows_scikit_learn(activation, output, device):
     mlp.set_params(max_iter=60).fit(x.double().numpy(), labels.numpy())
 
     history = train(architecture, stack, x, y, Rows.of([range(90)]), Schedule(steps=3, epochs=20), device=device)
-    for ours, theirs, start in zip(history.weights(), mlp.coefs_, layers, strict=True):
-        assert np.linalg.norm(ours[-1, 0] - theirs.T) < 0.02 * np.linalg.norm(theirs.T - start[:, :-1])
+    for ours, theirs, first in zip(history.weights(), mlp.coefs_, layers, strict=True):
+        assert np.linalg.norm(ours[-1, 0] - theirs.T) < 0.02 * np.linalg.norm(theirs.T - first[:, :-1])
 
 
 def test_scg_finds_rosenbrocks_minimum_from_several_starts():
@@ -346,10 +372,10 @@ def test_the_history_shows_each_assimilation_and_leaves_biases_alone():
     np.testing.assert_array_equal(history.parameters[0], stack)
     np.testing.assert_array_equal(history.assimilated[1], stack)
     ends, starts = (architecture.layers(torch.tensor(p)) for p in (history.parameters[1:-1], history.assimilated[2:]))
-    for end, start in zip(ends, starts, strict=True):
+    for end, begun in zip(ends, starts, strict=True):
         winners = end == end.amax(-2, keepdim=True)
         winners[..., -1] = True
-        torch.testing.assert_close(start, end * winners)
+        torch.testing.assert_close(begun, end * winners)
     last = Objective(architecture, x, y)(torch.tensor(history.parameters[-1]), rows)
     np.testing.assert_allclose(history.train_loss[-1], last, rtol=1e-4)
     frame = history.to_frame().set_index(["step", "network", "layer"])
