@@ -19,8 +19,8 @@ from numba.extending import intrinsic
 
 # %% auto #0
 __all__ = ['LANES', 'MOST_TOTALS', 'Value', 'integer', 'vector', 'where', 'at_most', 'at_least', 'to_bits', 'from_bits',
-           'to_float', 'unsigned_above', 'Pointer', 'Variable', 'loop', 'strips', 'when', 'cases', 'blocks',
-           'generated', 'link', 'transposed', 'totals', 'total']
+           'to_float', 'to_integer', 'unsigned_above', 'Pointer', 'chosen', 'Variable', 'loop', 'strips', 'when',
+           'cases', 'blocks', 'generated', 'link', 'transposed', 'totals', 'total']
 
 # %% ../../nbs/engine/06_simd.ipynb #4ba3d229
 _FEATURES = binding.get_host_cpu_features().flatten() if config.CPU_FEATURES is None else config.CPU_FEATURES  # type: ignore[attr-defined]
@@ -86,16 +86,17 @@ class Value:
     __truediv__ = __floordiv__ = _arithmetic("fdiv", "udiv")
     __rtruediv__ = _arithmetic("fdiv", "udiv", swap=True)
 
-# %% ../../nbs/engine/06_simd.ipynb #203bd6da
+# %% ../../nbs/engine/06_simd.ipynb #e06a847c
 def integer(number: Any) -> Value:
     return number if isinstance(number, Value) else Value(_INT64(number))
 
 
 def vector(number: Any) -> Value:
-    "The same float in every lane."
+    "The same float in every lane; or the same integer, cut to 32 bits, if it is a `Value`."
     if not isinstance(number, Value):
         return Value(ir.Constant(_VECTOR, number))
-    first = _emit("insert_element", ir.Constant(_VECTOR, None), number, _INT32(0))
+    number = _emit("trunc", number, _INT32) if number.integral else number
+    first = _emit("insert_element", ir.Constant(ir.VectorType(number.raw.type, LANES), None), number, _INT32(0))
     return _shuffle(first, first, [0] * LANES)
 
 # %% ../../nbs/engine/06_simd.ipynb #22049bd6
@@ -116,7 +117,7 @@ def at_least(value: Value, bound: Any) -> Value:
 def _shuffle(a: Value, b: Value, lanes: Sequence[int]) -> Value:
     return _emit("shuffle_vector", a, b, ir.Constant(ir.VectorType(_INT32, len(lanes)), list(lanes)))
 
-# %% ../../nbs/engine/06_simd.ipynb #fb8d4b05
+# %% ../../nbs/engine/06_simd.ipynb #ff4dac74
 def to_bits(floats: Value) -> Value:
     return _emit("bitcast", floats, ir.VectorType(_INT32, LANES))
 
@@ -130,10 +131,15 @@ def to_float(integers: Value) -> Value:
     return _emit("sitofp", integers, _VECTOR)
 
 
+def to_integer(floats: Value) -> Value:
+    "The same numbers, rounded towards zero."
+    return _emit("fptosi", floats, ir.VectorType(_INT32, LANES))
+
+
 def unsigned_above(a: Value, b: Value) -> Value:
     return _emit("icmp_unsigned", ">", a, b)
 
-# %% ../../nbs/engine/06_simd.ipynb #f183f1e3
+# %% ../../nbs/engine/06_simd.ipynb #88df0b79
 class Pointer:
     "A place in an array. Indexing reads one element; `load` and `store` move a vector."
 
@@ -155,6 +161,10 @@ class Pointer:
 
     def _to(self, kind: ir.Type) -> Value:
         return _emit("bitcast", self.raw, kind.as_pointer())
+
+    def of_integers(self) -> Pointer:
+        "The same place, read as 32-bit integers."
+        return Pointer(self._to(_INT32).raw)
 
     def _masked(self, count: Value) -> tuple[Value, Value, Value]:
         lanes = Value(ir.Constant(_VECTOR, list(range(LANES))))
@@ -181,6 +191,14 @@ class Pointer:
     def add(self, value: Value) -> None:
         "Add a value of any length to what is here."
         self.store(_emit("load", self._to(value.raw.type), align=_FLOAT_BYTES) + value)
+
+# %% ../../nbs/engine/06_simd.ipynb #70b841ce
+def chosen(position: Value, options: Sequence[Pointer]) -> Pointer:
+    "The option at a `position` that is known only at run time."
+    result = options[0]
+    for index, option in enumerate(options[1:], 1):
+        result = Pointer(_emit("select", position.compare("==", index), option.raw, result.raw).raw)
+    return result
 
 # %% ../../nbs/engine/06_simd.ipynb #435927a5
 class Variable:

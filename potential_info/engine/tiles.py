@@ -57,19 +57,16 @@ def gather(tile: Tile, table: Pointer, columns: Value, lines: Pointer) -> None:
                 for lane, column in enumerate(simd.transposed(square)):
                     (lines + (c + lane) * LINE + r).store(column)
 
-# %% ../../nbs/engine/08_tiles.ipynb #49073b82
+# %% ../../nbs/engine/08_tiles.ipynb #86b5378b
 class Layer(NamedTuple):
     "One layer of one network, at work on a tile."
 
     weights: Pointer  # an (outs, ins + 1) matrix
     inputs: Pointer  # the first of `ins` lines
+    outputs: Pointer  # the first of `outs` lines
     ins: Value
     outs: Value
     rows: Value  # the tile's padded length
-
-    @property
-    def outputs(self) -> Pointer:
-        return self.inputs + self.ins * LINE
 
 # %% ../../nbs/engine/08_tiles.ipynb #91d5bb7f
 BLOCK_UNITS, BLOCK_VECTORS = 4, 3  # twelve sums

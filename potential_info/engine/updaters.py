@@ -20,29 +20,31 @@ from .objective import Objective, Rows
 from .optimizers import Adam, Optimizer, ScaledConjugateGradient
 
 # %% auto #0
-__all__ = ['LONGEST_RUN', 'Batches', 'Updater', 'FusedAdamUpdater']
+__all__ = ['LONGEST_RUN', 'MOST_SHUFFLED', 'Batches', 'Updater', 'FusedAdamUpdater']
 
-# %% ../../nbs/engine/12_updaters.ipynb #9f1828e3
+# %% ../../nbs/engine/12_updaters.ipynb #2e72eb59
 class Batches:
     "An endless supply of batches of at most `size` rows, shuffled for each epoch. A `size` of `None` is all the rows."
 
     def __init__(self, rows: Rows, size: int | None, rng: np.random.Generator) -> None:
         self.rows, self.rng = rows, rng
         self.per_epoch = math.ceil(len(rows) / (size or len(rows)))
-        edges = np.linspace(0, len(rows), self.per_epoch + 1).astype(int).tolist()
-        self._epoch = [slice(*span) for span in itertools.pairwise(edges)]
-        self._shuffled = rows
-        self._left: list[slice] = []
+        self._edges = np.linspace(0, len(rows), self.per_epoch + 1).astype(int).tolist()
+        self._order, self._next = torch.empty(0), 0  # this epoch's positions in the rows, and its next batch
 
-    def take(self, most: int) -> tuple[Rows, list[slice]]:
-        "The next batches, as slices of one ordering of the rows. They are fewer than `most` if a shuffle comes first."
+    def take(self, count: int) -> tuple[Rows, list[slice]]:
+        "The next batches, as slices of rows. Only the rows that they need are copied, however long the table."
         if self.per_epoch == 1:
-            return self.rows, self._epoch * most
-        if not self._left:
-            order = torch.from_numpy(self.rng.permutation(len(self.rows))).to(self.rows.index.device)
-            self._shuffled, self._left = self.rows.take(order), self._epoch
-        taken, self._left = self._left[:most], self._left[most:]
-        return self._shuffled, taken
+            return self.rows, [slice(0, len(self.rows))] * count
+        parts, ends = [], [0]
+        while count:
+            if self._next == 0:
+                self._order = torch.from_numpy(self.rng.permutation(len(self.rows))).to(self.rows.index.device)
+            start, *stops = self._edges[self._next : self._next + count + 1]
+            parts.append(self._order[start : stops[-1]])
+            ends += [ends[-1] + stop - start for stop in stops]
+            count, self._next = count - len(stops), (self._next + len(stops)) % self.per_epoch
+        return self.rows.take(torch.cat(parts)), [slice(*span) for span in itertools.pairwise(ends)]
 
 # %% ../../nbs/engine/12_updaters.ipynb #35293299
 @dataclass(eq=False)
@@ -81,8 +83,9 @@ class Updater:
                 loss = loss + (self.decay * parameters**2).sum(1) / 2
         return loss
 
-# %% ../../nbs/engine/12_updaters.ipynb #87b7340d
+# %% ../../nbs/engine/12_updaters.ipynb #50187231
 LONGEST_RUN = 1024  # updates: enough that the call from Python no longer counts
+MOST_SHUFFLED = 2**22  # rows copied for one run, over all the networks: 32 MB
 
 
 class FusedAdamUpdater(Updater):
@@ -95,8 +98,7 @@ class FusedAdamUpdater(Updater):
 
     def advance(self, count: int) -> Iterator[Tensor]:
         self._decay[:] = 0 if self.decay is None else self.decay.numpy()
-        effort = self.parameters.numel() * (len(self.batches.rows) // self.batches.per_epoch)
-        longest, stop = min(LONGEST_RUN, 1 + EFFORT // effort), self._done + count
+        longest, stop = self._longest_run(), self._done + count
         while self._done < stop:
             rows, batches = self.batches.take(min(longest, stop - self._done))
             t = self._done + 1 + np.arange(len(batches))
@@ -105,3 +107,8 @@ class FusedAdamUpdater(Updater):
             self._done += len(batches)
             run = AdamRun(rows, batches, step_sizes, shrinks, mean=self._mean, square=self._square, decay=self._decay)
             yield self.objective.descend(self.parameters, run, self.live)
+
+    def _longest_run(self) -> int:
+        networks, rows = len(self.parameters), len(self.batches.rows) // self.batches.per_epoch
+        longest = min(LONGEST_RUN, 1 + EFFORT // (networks * self.objective.effort(rows)))
+        return longest if self.batches.per_epoch == 1 else min(longest, 1 + MOST_SHUFFLED // (networks * rows))

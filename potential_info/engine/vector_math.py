@@ -13,7 +13,8 @@ from .simd import Value, from_bits, to_bits, vector, where
 
 # %% auto #0
 __all__ = ['MANTISSA', 'EXPONENT_BIAS', 'LN_2', 'TANH_LIMIT', 'TANH_QUOTIENT', 'TANH_NUMERATOR', 'TANH_DENOMINATOR', 'EXP_FLOOR',
-           'EXP_SERIES', 'ROUNDER', 'LOG_SERIES', 'tanh', 'exp', 'log_ratio', 'log1p']
+           'EXP_SERIES', 'ROUNDER', 'LOG_SERIES', 'ROOT_OFFSET', 'NEWTON_STEPS', 'tanh', 'exp', 'log_ratio', 'log1p',
+           'inverse_root']
 
 # %% ../../nbs/engine/07_vector_math.ipynb #1b5c1f19
 MANTISSA = 2**23  # IEEE 754: a float32's exponent stands above 23 bits of mantissa,
@@ -73,3 +74,15 @@ def log1p(x: Value) -> Value:
     exponent = to_bits(x + 1) // MANTISSA
     scale = from_bits(exponent * MANTISSA)
     return log_ratio((x - (scale - 1)) / (x + (scale + 1))) + simd.to_float(exponent - EXPONENT_BIAS) * LN_2
+
+# %% ../../nbs/engine/07_vector_math.ipynb #293bac65
+ROOT_OFFSET = round(1.5 * MANTISSA * (EXPONENT_BIAS - 0.045))  # 0.045: how far log2(1 + m) is taken to lie above m
+NEWTON_STEPS = 2
+
+
+def inverse_root(x: Value) -> Value:
+    "For a normal x > 0, to five parts in a million."
+    y, half = from_bits(ROOT_OFFSET - to_bits(x) // 2), x * 0.5
+    for _ in range(NEWTON_STEPS):
+        y = y * (1.5 - half * y * y)
+    return y
