@@ -1,4 +1,6 @@
-"""Thirty tanh networks trained by full-batch Adam: our public `fit` beside the other ways to do the same work."""
+"""Thirty tanh networks trained by full-batch Adam: our public `fit` beside the other ways to do the same work.
+
+Then one update with a first layer by lookup, beside the same update on the dense inputs."""
 
 import itertools
 import os
@@ -19,6 +21,10 @@ from joblib import Parallel, delayed
 from sklearn.neural_network import MLPClassifier
 
 import potential_info as pi
+from potential_info.engine import training
+from potential_info.engine.lookup import Basis, Cells
+from potential_info.engine.objective import Rows, initial_parameters
+from potential_info.networks import Architecture
 
 NETWORKS = 30
 # Rows, inputs, hidden widths and epochs. The 2022 paper's runs have 70 rows and 2,000 epochs.
@@ -34,6 +40,7 @@ CASES = [
     (256, 30, (128, 128), 200),
     (20_000, 30, (128, 128), 20),
 ]
+LOOKUP_CASES = [(12, 17), (30, 17), (30, 33), (12, 65), (10, 101)]  # columns, and the inputs of each
 
 
 def ours(x, y, hidden, epochs):
@@ -117,6 +124,29 @@ def compile_seconds():
         return [float(run(env=os.environ | {"NUMBA_CACHE_DIR": cache})) for _ in range(2)]
 
 
+def update_seconds(x):
+    """One update of one 32×32 ReLU network on 256 rows, on one core, the training loop's own time included."""
+    rng, networks, batches, epochs = np.random.default_rng(0), 8, len(x) // 256, 4
+    architecture = Architecture((x.shape[1], 32, 32, 1), "relu", "squared")
+    stack, y = initial_parameters(architecture, networks, rng), rng.normal(size=(len(x), 1))
+    schedule = training.Schedule(steps=5, epochs=epochs, batch_size=256)
+    run = training.start(architecture, stack, x, y, Rows.of([range(len(x))] * networks), schedule, rng=0, n_jobs=1)
+    return best_time(run.step, schedule.steps) / (networks * batches * epochs)
+
+
+def lookup_line(columns, inputs):
+    ramps = np.tri(inputs + 1, inputs, -1)
+    basis = Basis.of([np.diff(ramps - ramps.mean(0), axis=0, prepend=0)] * columns)
+    cells = Cells(np.random.default_rng(0).uniform(0, inputs, (4096, columns)), basis)
+    dense, lookup = update_seconds(cells.dense()), update_seconds(cells)
+    return {
+        "Columns × inputs each": f"{columns} × {inputs}",
+        "Dense": f"{dense * 1e6:.0f}",
+        "Lookup": f"{lookup * 1e6:.0f}",
+        "Gain": f"{dense / lookup:.1f}×",
+    }
+
+
 def main():
     warnings.simplefilter("ignore")
     square = np.ones((2048, 2048), "f")
@@ -151,6 +181,8 @@ def main():
         pd.DataFrame(lines),
         f"NumPy's sgemm ran at {sgemm / 1e9:.0f} GFLOP/s. The first fit on a machine took {cold:.1f} s, compiling "
         f"included (target: 10 s), and the first in a later process {cached:.1f} s.",
+        "Microseconds for one update of a 32×32 ReLU network on 256 rows, on one core, with dense ramps and by lookup:",
+        pd.DataFrame([lookup_line(*case) for case in LOOKUP_CASES]),
     )
 
 

@@ -87,7 +87,7 @@ config.CPU_FEATURES = "+avx512f" * ({lanes} == 16)
 from potential_info.engine import simd
 config.CPU_FEATURES = ""
 assert simd.LANES == {lanes}
-sys.exit(pytest.main(["-q", "-p", "no:cacheprovider", "-k", "matches_autograd", {str(Path(__file__))!r}]))
+sys.exit(pytest.main(["-q", "-p", "no:cacheprovider", "-k", "matches_autograd", {str(Path(__file__).parent)!r}]))
 """
     plain = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_NUM_THREADS": "1"}
     done = subprocess.run([sys.executable, "-c", script], env=os.environ | plain, capture_output=True, text=True)
