@@ -144,7 +144,7 @@ def _shown(value: Any) -> str:
 def _percent(share: float) -> str:
     return f"{share:.0%}" if share >= 0.005 else "<1%"
 
-# %% ../../nbs/plots/04_explanations.ipynb #40671db9
+# %% ../../nbs/plots/04_explanations.ipynb #5eb44cbd
 def _number_curve(ax: Axes, points: pd.DataFrame, detected: bool) -> None:
     known, dated = points.dropna(subset="value"), points["value"].dtype.kind == "M"
     x = dates.date2num(known["value"].to_numpy()) if dated else known["value"].to_numpy(float)
@@ -159,7 +159,7 @@ def _number_curve(ax: Axes, points: pd.DataFrame, detected: bool) -> None:
     ax.locator_params(nbins=5)
     ax.yaxis.set_major_formatter(compact)
     if dated:
-        ax.xaxis.set_major_locator(locator := dates.AutoDateLocator(minticks=3, maxticks=7))
+        ax.xaxis.set_major_locator(locator := dates.AutoDateLocator(minticks=3, maxticks=7, interval_multiples=False))
         ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
     else:
         ax.xaxis.set_major_formatter(compact)
