@@ -42,7 +42,7 @@ def transposed_times(index: Any, value: Any, targets: np.ndarray, size: int) -> 
     "`Hᵀ Y`, with a row for each of `size` points."
     return np.asarray(_matrix(*_checked(index, value, size), size).T @ targets)
 
-# %% ../../nbs/engine/17_sparse_rows.ipynb #9a0d7d37
+# %% ../../nbs/engine/17_sparse_rows.ipynb #d7dae55a
 @kernel.cached(numba.njit, nogil=True)
 def _add_half(
     half: np.ndarray, points: np.ndarray, by_point: Any, index: np.ndarray, value: np.ndarray, weight: np.ndarray
@@ -56,9 +56,8 @@ def _add_half(
             scale = weight[row] * value[row, slot]
             if scale != 0:
                 line[point] += scale * value[row, slot] / 2
-                others, shares = index[row, slot + 1 :], value[row, slot + 1 :]
-                for other in range(len(others)):
-                    line[np.uint32(others[other])] += scale * shares[other]  # unsigned, so that Numba tests no sign
+                for other in range(np.uint32(slot + 1), np.uint32(index.shape[1])):  # unsigned: Numba tests no sign
+                    line[np.uint32(index[row, other])] += scale * value[row, other]
 
 # %% ../../nbs/engine/17_sparse_rows.ipynb #1a19d7a1
 SQUARE = 32  # lines: a square of the matrix and its mirror image fit the first-level cache
