@@ -179,7 +179,7 @@ def _history_of(frames: list[Frame], updater: Updater, validated: bool) -> Histo
         constant_loss=updater.objective.constant_loss(updater.batches.rows).cpu().numpy(),
     )
 
-# %% ../../nbs/engine/16_training.ipynb #bd4c90ea
+# %% ../../nbs/engine/16_training.ipynb #6ffe464e
 class Training:
     "A stack on its way through a `Schedule`."
 
@@ -188,11 +188,8 @@ class Training:
         self.steps_done, self.finished = 0, False
         self.frames: list[Frame] = []
         self._recorded = set(recorded_steps(schedule.steps, updater.parameters.nbytes, schedule.record_every))
-        initial, loss, weights = (
-            updater.parameters.clone(),
-            _starting_loss(updater),
-            updater.objective.architecture.weights,
-        )
+        initial, loss = updater.parameters.clone(), _starting_loss(updater)
+        weights = updater.objective.architecture.weights
         self._weights, self._initial_weights = weights(updater.parameters), weights(initial)  # views
         self._record(initial, torch.zeros_like(loss), loss)
 

@@ -83,7 +83,7 @@ class Updater:
                 loss = loss + (self.decay * parameters**2).sum(1) / 2
         return loss
 
-# %% ../../nbs/engine/14_updaters.ipynb #50187231
+# %% ../../nbs/engine/14_updaters.ipynb #40c47a68
 LONGEST_RUN = 1024  # updates: enough that the call from Python no longer counts
 MOST_SHUFFLED = 2**22  # rows copied for one run, over all the networks: 32 MB
 
@@ -110,5 +110,5 @@ class FusedAdamUpdater(Updater):
 
     def _longest_run(self) -> int:
         networks, rows = len(self.parameters), len(self.batches.rows) // self.batches.per_epoch
-        longest = min(LONGEST_RUN, 1 + EFFORT // (networks * self.objective.effort(rows)))
+        longest = min(LONGEST_RUN, 1 + EFFORT // (networks * self.objective.effort.on(rows)))
         return longest if self.batches.per_epoch == 1 else min(longest, 1 + MOST_SHUFFLED // (networks * rows))
