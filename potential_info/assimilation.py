@@ -17,7 +17,7 @@ from .theory import complementary_potentiality, cost, relative_potentiality, sel
 
 # %% auto #0
 __all__ = ['Rule', 'Layer', 'Step', 'assimilate', 'Conventional', 'SupposedMutualInformation', 'ForcedSelectiveInformation',
-           'CostControl']
+           'CostControl', 'SelectiveColumns']
 
 # %% ../nbs/papers/02_assimilation.ipynb #059112ae
 @dataclass(frozen=True)
@@ -148,3 +148,20 @@ class CostControl(_TwoPhases):
         actual, wanted = cost(weights * preference), self.path(step) * cost(layer.initial)
         theta1 = torch.where(actual > 0, wanted / actual, 1.0)
         return theta1[..., None, None] * preference
+
+# %% ../nbs/papers/02_assimilation.ipynb #89e8b000
+@dataclass(frozen=True, eq=False)
+class SelectiveColumns:
+    "Weak columns fade from the first layer (2022, eq. 11, by column). Each input has a `column` and a `variance`."
+
+    column: Tensor
+    variance: Tensor
+    theta2: float = 0.2
+    until: float = 0.8  # of the steps
+
+    def __call__(self, weights: Tensor, layer: Layer, step: Step) -> Tensor | float:
+        if layer.index > 0 or not 1 < step.number <= self.until * step.total:
+            return 1.0
+        column, squares = self.column.to(weights.device), weights.square().sum(-2) * self.variance.to(weights)
+        spreads = squares.new_zeros(len(weights), int(self.column.max()) + 1).index_add_(1, column, squares).sqrt()
+        return (relative_potentiality(spreads[:, None]) ** self.theta2)[..., column]

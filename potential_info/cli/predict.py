@@ -25,11 +25,12 @@ if TYPE_CHECKING:
 # %% auto #0
 __all__ = ['predictions', 'beside', 'run']
 
-# %% ../../nbs/cli/06_predict.ipynb #5a1c4c17
+# %% ../../nbs/cli/06_predict.ipynb #14416542
 def _reasons(model: PotentialModel, X: pd.DataFrame, labels: np.ndarray, count: int) -> Iterator[tuple[str, Any]]:
     "The columns of names and amounts, for each row's class in `labels`."
-    names = np.array([*map(str, model.encoder_.names), "(columns acting together)"], object)
-    count = min(count, len(model.encoder_.columns) + 1)
+    pairs = [" × ".join(map(str, pair)) for pair in model.compress().pairs]
+    names = np.array([*map(str, model.encoder_.names), *pairs, "(columns acting together)"], object)
+    count = min(count, len(model.encoder_.columns) + len(pairs) + 1)
     places, amounts = np.zeros((len(X), count), int), np.zeros((len(X), count))
     for label in dict.fromkeys(labels.tolist()):
         rows = labels == label

@@ -15,9 +15,9 @@ from scipy import sparse
 from . import kernel
 
 # %% auto #0
-__all__ = ['SQUARE', 'CHUNK', 'WORTH_A_THREAD', 'times', 'transposed_times', 'gram']
+__all__ = ['SQUARE', 'CHUNK', 'WORTH_A_THREAD', 'as_matrix', 'times', 'transposed_times', 'gram']
 
-# %% ../../nbs/engine/17_sparse_rows.ipynb #25214c14
+# %% ../../nbs/engine/17_sparse_rows.ipynb #0dcce5ff
 def _checked(index: Any, value: Any, size: int) -> tuple[np.ndarray, np.ndarray]:
     index, value = np.asarray(index), np.require(value, np.float64, ["C", "W"])
     if index.ndim != 2 or index.shape != value.shape:
@@ -27,7 +27,7 @@ def _checked(index: Any, value: Any, size: int) -> tuple[np.ndarray, np.ndarray]
     return np.require(index, np.int32, ["C", "W"]), value
 
 
-def _matrix(index: np.ndarray, value: np.ndarray, size: int) -> sparse.csr_array:
+def as_matrix(index: np.ndarray, value: np.ndarray, size: int) -> sparse.csr_array:
     starts = np.arange(len(index) + 1, dtype=sparse.get_index_dtype(maxval=index.size)) * index.shape[1]
     return sparse.csr_array((value.ravel(), index.ravel(), starts), shape=(len(index), size))
 
@@ -35,12 +35,12 @@ def _matrix(index: np.ndarray, value: np.ndarray, size: int) -> sparse.csr_array
 def times(index: Any, value: Any, coefficients: np.ndarray) -> np.ndarray:
     "`H V`, for `coefficients` with a row for each point."
     size = len(coefficients)
-    return np.asarray(_matrix(*_checked(index, value, size), size) @ coefficients)
+    return np.asarray(as_matrix(*_checked(index, value, size), size) @ coefficients)
 
 
 def transposed_times(index: Any, value: Any, targets: np.ndarray, size: int) -> np.ndarray:
     "`Hᵀ Y`, with a row for each of `size` points."
-    return np.asarray(_matrix(*_checked(index, value, size), size).T @ targets)
+    return np.asarray(as_matrix(*_checked(index, value, size), size).T @ targets)
 
 # %% ../../nbs/engine/17_sparse_rows.ipynb #d7dae55a
 @kernel.cached(numba.njit, nogil=True)
@@ -71,7 +71,7 @@ def _add_transpose(matrix: np.ndarray) -> None:
                 for j in range(left, min(left + SQUARE, i + 1)):
                     matrix[i, j] = matrix[j, i] = matrix[i, j] + matrix[j, i]
 
-# %% ../../nbs/engine/17_sparse_rows.ipynb #f149a9e3
+# %% ../../nbs/engine/17_sparse_rows.ipynb #0b1a7f34
 CHUNK = 2**19  # non-zeros sorted at once: 6 MB, which are read many times and should stay in the cache
 WORTH_A_THREAD = 10**6  # products: about half a millisecond
 
@@ -87,7 +87,7 @@ def gram(index: Any, value: Any, weight: Any, size: int, n_jobs: int | None = No
     with ThreadPoolExecutor(threads) as pool:
         for rows in (slice(first, first + step) for first in range(0, len(index), step)):
             slots = np.tile(np.arange(width, dtype=np.int32), (len(index[rows]), 1))
-            by_point = _matrix(index[rows], slots, size).tocsc()
+            by_point = as_matrix(index[rows], slots, size).tocsc()
             chunk = (by_point.indptr, by_point.indices, by_point.data), index[rows], value[rows], weight[rows]
             others = [pool.submit(_add_half, result, points, *chunk) for points in shares[1:]]
             _add_half(result, shares[0], *chunk)

@@ -29,8 +29,8 @@ from ..history import History, recorded_steps
 from ..networks import Architecture
 
 # %% auto #0
-__all__ = ['Progress', 'REJECTED_JUMP', 'DEVICE_CHECK_EPOCHS', 'STARTING_ROWS', 'PROGRESS_DELAY', 'Schedule', 'checked_device',
-           'lone_blas', 'Frame', 'Training', 'start', 'train']
+__all__ = ['Progress', 'REJECTED_JUMP', 'DEVICE_CHECK_EPOCHS', 'STARTING_ROWS', 'PROGRESS_DELAY', 'PROGRESS_LAYOUT', 'Schedule',
+           'checked_device', 'lone_blas', 'Frame', 'Training', 'start', 'train']
 
 # %% ../../nbs/engine/16_training.ipynb #e09101a0
 @dataclass(frozen=True)
@@ -279,16 +279,20 @@ def start(
         updater = kind(objective, schedule.optimizer, stack, batches, schedule.planned_updates(batches.per_epoch))
         return Training(updater, schedule, None if validation is None else validation.to(place))
 
-# %% ../../nbs/engine/16_training.ipynb #f5287838
+# %% ../../nbs/engine/16_training.ipynb #2ec0e2d6
 PROGRESS_DELAY = 3  # seconds, so that a quick fit prints nothing
+PROGRESS_LAYOUT = "Training: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 
 
 def train(*arguments: Any, verbose: bool = False, **options: Any) -> History:
     "`start` with the same arguments, and take every step. With `verbose`, long runs show a progress bar."
     training = start(*arguments, **options)
-    layout = "Training: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
     with tqdm(
-        total=training.schedule.steps, disable=not verbose, delay=PROGRESS_DELAY, leave=False, bar_format=layout
+        total=training.schedule.steps,
+        disable=not verbose,
+        delay=PROGRESS_DELAY,
+        leave=False,
+        bar_format=PROGRESS_LAYOUT,
     ) as bar:
         while not training.finished:
             training.step(bar.update)

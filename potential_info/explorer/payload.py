@@ -41,7 +41,7 @@ class Recording:
         "The step that a network predicts from."
         return int(self.history.steps[self.chosen[network]])
 
-# %% ../../nbs/explorer/02_payload.ipynb #4cf8d7cd
+# %% ../../nbs/explorer/02_payload.ipynb #aea047f2
 def _names(given: Iterable[Any] | None, count: int, kind: str) -> list[str]:
     names = [f"{kind} {number}" for number in range(1, count + 1)] if given is None else [str(name) for name in given]
     if len(names) != count:
@@ -57,7 +57,7 @@ def recording_of(
         history, chosen, kept = model, model.best_frame, np.ones(len(model.constant_loss), bool)
     elif hasattr(model, "history_"):
         history, chosen, kept = model.history_, model.frames_, model.kept_
-        names = model.encoder_.input_names if names is None else names
+        names = model.fitted_.teams[0].design.encoder.input_names if names is None else names
         outputs = model.target_.output_names if outputs is None else outputs
     else:
         raise ValueError(f"Cannot explore this {type(model).__name__}: give an estimator after `fit`, or a History.")

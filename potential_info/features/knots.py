@@ -9,17 +9,26 @@ import numpy as np
 from sklearn.tree import DecisionTreeRegressor
 
 # %% auto #0
-__all__ = ['TAIL_FACTOR', 'MOST_TAIL_KNOTS', 'quantile_knots', 'with_tails', 'with_jumps']
+__all__ = ['TAIL_FACTOR', 'MOST_TAIL_KNOTS', 'quantile_knots', 'with_more', 'with_tails', 'with_jumps']
 
-# %% ../../nbs/features/04_knots.ipynb #cce52134
+# %% ../../nbs/features/04_knots.ipynb #4e79927b
 def quantile_knots(values: np.ndarray, pieces: int) -> np.ndarray:
-    "Up to `pieces + 1` increasing knots."
+    "About `pieces + 1` increasing knots."
     distinct, counts = np.unique(values, return_counts=True)
     if len(distinct) <= pieces + 1:
         return distinct
     rank = ((counts.cumsum() - counts) / len(values) + np.arange(len(distinct)) / len(distinct)) / 2
     inner = distinct[np.searchsorted(rank, np.arange(1, pieces) / pieces).clip(max=len(distinct) - 1)]
-    return np.unique(np.r_[distinct[[0, -1]], inner])
+    return np.unique(np.r_[distinct[[0, -1]], inner, distinct[counts > len(values) / pieces]])
+
+
+def with_more(knots: np.ndarray, values: np.ndarray, pieces: int) -> np.ndarray:
+    "`knots`, and those of so many `pieces`, unless a knot already has nearly the same rows on each side."
+    more, ordered = quantile_knots(values, pieces), np.sort(values)
+    if len(more) > pieces:
+        apart = abs(np.searchsorted(ordered, more)[:, None] - np.searchsorted(ordered, knots)).min(1)
+        more = more[(apart > len(values) / pieces / 2) | (len(more) == len(np.unique(ordered)))]
+    return np.union1d(knots, more)
 
 # %% ../../nbs/features/04_knots.ipynb #1c8b7528
 TAIL_FACTOR, MOST_TAIL_KNOTS = 3, 3

@@ -23,7 +23,7 @@ from .targets import Classes, Quantity, Target, read_target
 from ..tables.parsing import Locale
 
 # %% auto #0
-__all__ = ['FEWEST_ROWS', 'MOST_NAMED', 'VARIANCE_ROWS', 'DataWarning', 'Observations', 'Encoded', 'cautions']
+__all__ = ['FEWEST_ROWS', 'MOST_NAMED', 'DataWarning', 'Observations', 'Encoded', 'cautions']
 
 # %% ../../nbs/features/11_observations.ipynb #6de21316
 FEWEST_ROWS, MOST_NAMED = 8, 5
@@ -89,10 +89,7 @@ class Observations:
         weight = _class_weighted(records.weight, given, class_weight)
         return cls(frame, locales, places[records.rows], target, given, tamed, records, weight)
 
-# %% ../../nbs/features/11_observations.ipynb #62ddf013
-VARIANCE_ROWS = 20_000
-
-
+# %% ../../nbs/features/11_observations.ipynb #883fecf8
 @dataclass(frozen=True, eq=False)
 class Encoded:
     "Observations as numbers. Each array has a row for each."
@@ -100,7 +97,6 @@ class Encoded:
     encoder: Encoder
     target: Target
     values: Values
-    x: np.ndarray  # inputs
     y: np.ndarray  # encoded targets, as the networks learn them
     given: np.ndarray  # the same, with wild values as they were
     weight: np.ndarray  # in training: with copies and class weights
@@ -113,19 +109,13 @@ class Encoded:
         y, given = target.encode(observed.tamed), target.encode(observed.given)
         encoder = fit_encoder(observed.frame, y, records, curves).with_locales(observed.locales)
         values = encoder.read(observed.frame, check=False)
-        x = encoder.inputs(values)
-        return cls(encoder, target, values, x, y, given, observed.weight, records.weight, records.pattern)
+        return cls(encoder, target, values, y, given, observed.weight, records.weight, records.pattern)
 
     def take(self, rows: np.ndarray) -> Encoded:
         arrays: dict[str, Any] = {
             name: field[rows] for name, field in vars(self).items() if isinstance(field, np.ndarray)
         }
         return replace(self, values=self.values.take(rows), **arrays)
-
-    @property
-    def variances(self) -> np.ndarray:
-        "Of each input."
-        return self.x[:: 1 + len(self.x) // VARIANCE_ROWS].var(0)
 
 # %% ../../nbs/features/11_observations.ipynb #d98b2bad
 def cautions(observations: Observations, encoder: Encoder) -> Iterator[str]:

@@ -38,20 +38,23 @@ def _or_none(allows: Callable[[Any], bool]) -> Callable[[Any], bool]:
 
 _positive = _within(np.finfo(float).tiny, np.finfo(float).max)
 
-# %% ../../nbs/model/02_settings.ipynb #746409cd
+# %% ../../nbs/model/02_settings.ipynb #9093d552
 _ALLOWED: dict[str, tuple[Callable[[Any], bool], str]] = {
     "method": (
         _or_none(lambda v: callable(v) and not isinstance(v, type)),
         "a rule with its brackets, as Conventional()",
     ),
-    "hidden": (lambda v: np.iterable(v) and all(map(_count, v)), "a tuple of positive widths, such as (16, 16)"),
-    "activation": (_one_of("elu", "relu", "tanh"), "'elu', 'relu' or 'tanh'"),
-    "n_networks": (lambda v: _count(v) and v <= MOST_NETWORKS, f"a whole number from 1 to {MOST_NETWORKS:,}"),
+    "hidden": (
+        _or_none(lambda v: np.iterable(v) and all(map(_count, v))),
+        "a tuple of positive widths, such as (16, 16)",
+    ),
+    "activation": (_or_none(_one_of("elu", "relu", "tanh")), "'elu', 'relu' or 'tanh'"),
+    "n_networks": (_or_none(lambda v: _count(v) and v <= MOST_NETWORKS), f"a whole number from 1 to {MOST_NETWORKS:,}"),
     "steps": (_or_none(_count), "a positive whole number"),
     "epochs": (_or_none(_positive), "a positive number"),
     "batch_size": (_or_none(lambda v: _count(v) or _one_of("auto")(v)), "a positive whole number, 'auto' or None"),
     "optimizer": (_one_of("adam", "scg"), "'adam' or 'scg'"),
-    "learning_rate": (_positive, "a positive number"),
+    "learning_rate": (_or_none(_positive), "a positive number"),
     "basis": (_one_of("curves", "linear"), "'curves' or 'linear'"),
     "penalty": (_or_none(_within(0, np.finfo(float).max)), "a number, at least 0"),
     "validation": (_within(0, 0.5), "a share from 0 to 0.5"),
@@ -59,20 +62,20 @@ _ALLOWED: dict[str, tuple[Callable[[Any], bool], str]] = {
     "n_jobs": (_or_none(lambda v: isinstance(v, Integral) and v != 0), "a whole number other than 0"),
 }
 
-# %% ../../nbs/model/02_settings.ipynb #e33768c8
+# %% ../../nbs/model/02_settings.ipynb #9fc96a65
 @dataclass(frozen=True)
 class Settings:
     "An estimator's parameters."
 
     method: Any
-    hidden: tuple[int, ...]
-    activation: str
-    n_networks: int
+    hidden: tuple[int, ...] | None
+    activation: str | None
+    n_networks: int | None
     steps: int | None
     epochs: float | None
     batch_size: int | str | None
     optimizer: str
-    learning_rate: float
+    learning_rate: float | None
     basis: str
     penalty: float | None
     validation: float
@@ -86,6 +89,22 @@ class Settings:
         for name, (allows, wanted) in _ALLOWED.items():
             if not allows(value := getattr(self, name)):
                 raise ValueError(f"{name} must be {wanted}, not {value!r}.")
+
+    @property
+    def leaves_the_choice(self) -> bool:
+        "Whether nothing is said of the networks or their training, so that the recipe may try several teams."
+        unset = (
+            self.method,
+            self.hidden,
+            self.activation,
+            self.n_networks,
+            self.steps,
+            self.epochs,
+            self.learning_rate,
+            self.penalty,
+        )
+        usual = (self.batch_size, self.optimizer, self.basis) == ("auto", "adam", "curves")
+        return usual and all(value is None for value in unset)
 
     def generator(self) -> np.random.Generator:
         "The source of all that is random in one fit. It leaves NumPy's global state alone."

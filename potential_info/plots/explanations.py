@@ -253,7 +253,7 @@ def _one_row(row: Any) -> Any:
         raise ValueError("Give exactly one row, such as X.iloc[[0]].")
     return row
 
-# %% ../../nbs/plots/04_explanations.ipynb #043cc7c2
+# %% ../../nbs/plots/04_explanations.ipynb #552192fc
 def reasons(model: Any, row: Any, label: Any = None, top: int = 10, ax: Axes | Figure | None = None) -> Axes:
     "Why a fitted model predicts what it does for one `row`, such as `X.iloc[[0]]`."
     row = _one_row(row)
@@ -262,7 +262,9 @@ def reasons(model: Any, row: Any, label: Any = None, top: int = 10, ax: Axes | F
     *columns, baseline, together = parts.to_numpy()
     cells = row.astype(object).iloc[0]
     order = np.argsort(-np.abs(columns), kind="stable")
-    rows = [(f"{parts.index[i]} = {_shown(cells.get(parts.index[i]))}", columns[i]) for i in order[:top]]
+    labels = [f"{name} = {_shown(cells.get(name))}" for name in model.encoder_.names]
+    labels += list(parts.index[len(labels) : -2])  # the pairs
+    rows = [(labels[i], columns[i]) for i in order[:top]]
     if len(order) > top:
         rows.append((f"the other {len(order) - top:,}", np.take(columns, order[top:]).sum()))
     names, values = zip(*rows, ("interactions", together), strict=True)

@@ -50,7 +50,7 @@ def as_damage(path: str | os.PathLike[str]) -> Iterator[None]:
             f"{str(path)!r} is damaged, or is not a potential_info model. Use another copy, or fit and save it again."
         ) from error
 
-# %% ../../nbs/storage/02_envelope.ipynb #32af5dad
+# %% ../../nbs/storage/02_envelope.ipynb #a84c2074
 def _stamped(file: BinaryIO) -> dict[str, Any]:
     length = int.from_bytes(file.read(8), "little")
     if length > 100_000_000:  # the most that safetensors allows
@@ -61,8 +61,8 @@ def _stamped(file: BinaryIO) -> dict[str, Any]:
     return stamped
 
 
-def unseal(path: str | os.PathLike[str]) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    "The document and the arrays of a file that `seal` wrote."
+def unseal(path: str | os.PathLike[str]) -> tuple[int, dict[str, Any], dict[str, np.ndarray]]:
+    "The format, the document and the arrays of a file that `seal` wrote."
     if not (found := Path(path).expanduser()).is_file():
         raise FileNotFoundError(f"There is no model file at {str(path)!r}.")
     with found.open("rb") as file:
@@ -81,4 +81,4 @@ def unseal(path: str | os.PathLike[str]) -> tuple[dict[str, Any], dict[str, np.n
             != stamped["sha256"]
         ):
             raise ValueError("the checksum does not match")
-        return stamped["model"], safetensors.numpy.load(data)
+        return stamped["format"], stamped["model"], safetensors.numpy.load(data)

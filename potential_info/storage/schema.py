@@ -19,9 +19,9 @@ from .values import from_json, to_json
 from ..tables.parsing import Locale
 
 # %% auto #0
-__all__ = ['require', 'Arrays', 'write_columns', 'read_columns', 'write_target', 'read_target']
+__all__ = ['require', 'Arrays', 'write_column', 'write_columns', 'read_column', 'read_columns', 'write_target', 'read_target']
 
-# %% ../../nbs/storage/04_schema.ipynb #fbe5c984
+# %% ../../nbs/storage/04_schema.ipynb #b87e236d
 def require(condition: Any, what: str) -> None:
     if not condition:
         raise ValueError(f"inconsistent {what}")
@@ -38,14 +38,20 @@ class Arrays:
         require(array.dtype == dtype and fits, name)
         return array
 
+    def under(self, prefix: str) -> Arrays:
+        "Those whose names start with `prefix`, without it."
+        return Arrays(
+            {name.removeprefix(prefix): array for name, array in self.arrays.items() if name.startswith(prefix)}
+        )
+
     def places(self, name: str, count: int, *shape: int | None) -> np.ndarray:
         "An array of places in a list of `count` things."
         array = self.take(name, "int64", *shape)
         require(((array >= 0) & (array < count)).all(), name)
         return array
 
-# %% ../../nbs/storage/04_schema.ipynb #6e143ac9
-def _write_column(column: Column) -> dict[str, Any]:
+# %% ../../nbs/storage/04_schema.ipynb #743fd426
+def write_column(column: Column) -> dict[str, Any]:
     if isinstance(column, Levels):
         return {"kind": "levels", "levels": column.levels, "shares": column.shares.tolist()}
     return {
@@ -54,16 +60,18 @@ def _write_column(column: Column) -> dict[str, Any]:
         "shares": column.shares.tolist(),
         "mean": column.mean,
         "deviation": column.deviation,
+        "height": column.height,
+        "bumps": column.bumps,
         "locale": column.locale._asdict(),
     }
 
 
 def write_columns(encoder: Encoder) -> list[dict[str, Any]]:
-    entries = {column.name: _write_column(column) for column in encoder.columns}
+    entries = {column.name: write_column(column) for column in encoder.columns}
     entries |= {name: {"kind": "unused", "reason": reason} for name, reason in encoder.left_out}
     return [{"name": to_json(name), **entries[name]} for name in encoder.names]
 
-# %% ../../nbs/storage/04_schema.ipynb #212d2890
+# %% ../../nbs/storage/04_schema.ipynb #eae723e1
 def _read_locale(entry: dict[str, Any]) -> Locale:
     locale = Locale(**entry)
     require(locale.decimal in (".", ",", None) and locale.dayfirst in (True, False, None), "locale")
@@ -71,7 +79,7 @@ def _read_locale(entry: dict[str, Any]) -> Locale:
     return locale
 
 
-def _read_column(name: Hashable, entry: dict[str, Any]) -> Column:
+def read_column(name: Hashable, entry: dict[str, Any]) -> Column:
     points, shares = entry["levels" if entry["kind"] == "levels" else "knots"], np.fromiter(entry["shares"], float)
     require(len(shares) - len(set(points)) in (0, 1) and 0 < len(set(points)) == len(points) <= 10_000, "points")
     require(((shares >= 0) & (shares <= 1)).all() and shares[: len(points)].any(), "shares")
@@ -80,18 +88,29 @@ def _read_column(name: Hashable, entry: dict[str, Any]) -> Column:
         return Levels(name, tuple(points), shares)
     knots, mean, deviation = np.fromiter(points, float), float(entry["mean"]), float(entry["deviation"])
     require(np.isfinite([*knots, mean, deviation]).all() and (knots[1:] > knots[:-1]).all() and deviation > 0, "knots")
-    locale = _read_locale(entry.get("locale", {}))  # format 1 has none
-    return Numbers(name, {"number": False, "date": True}[entry["kind"]], knots, shares, mean, deviation, locale=locale)
+    dates, height = {"number": False, "date": True}[entry["kind"]], float(entry["height"])
+    require(np.isfinite(height) and isinstance(entry["bumps"], bool), "inputs")
+    return Numbers(
+        name,
+        dates,
+        knots,
+        shares,
+        mean,
+        deviation,
+        height=height,
+        bumps=entry["bumps"],
+        locale=_read_locale(entry["locale"]),
+    )
 
 
 def read_columns(entries: list[dict[str, Any]]) -> Encoder:
     named = {from_json(entry["name"]): entry for entry in entries}
     require(len(named) == len(entries), "names")
     left_out = {name: str(entry["reason"]) for name, entry in named.items() if entry["kind"] == "unused"}
-    columns = tuple(_read_column(name, entry) for name, entry in named.items() if name not in left_out)
+    columns = tuple(read_column(name, entry) for name, entry in named.items() if name not in left_out)
     return Encoder(tuple(named), columns, tuple(left_out.items()))
 
-# %% ../../nbs/storage/04_schema.ipynb #b9e02423
+# %% ../../nbs/storage/04_schema.ipynb #b3e3d634
 def write_target(target: Target) -> dict[str, Any]:
     entry = {"name": target.name, "classes": to_json(target.classes), "centre": target.centre, "scale": target.scale}
     return entry | {"bounds": to_json(target.bounds)}
@@ -100,7 +119,7 @@ def write_target(target: Target) -> dict[str, Any]:
 def read_target(entry: dict[str, Any]) -> Target:
     classes = from_json(entry["classes"])
     require(classes is None or (classes.ndim == 1 and len(set(classes)) == len(classes) > 1), "classes")
-    low, high = map(float, from_json(entry["bounds"]) if "bounds" in entry else Target.bounds)
+    low, high = map(float, from_json(entry["bounds"]))
     require(low < high, "bounds")
     return (Quantity if classes is None else Classes)(
         str(entry["name"]), classes, float(entry["centre"]), float(entry["scale"]), (low, high)

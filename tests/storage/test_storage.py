@@ -306,7 +306,7 @@ def test_a_newer_file_asks_for_an_upgrade(model, tmp_path, monkeypatch):
 
 
 def test_arrays_that_do_not_fit_are_refused_despite_a_good_checksum(saved, tmp_path):
-    document, arrays = envelope.unseal(saved)
+    _, document, arrays = envelope.unseal(saved)
     changes = [{"networks.frame": arrays["networks.frame"] + by} for by in (-99, 99)]
     changes += [{"networks.kept": np.zeros(4, bool)}, {"interactions.pairs": arrays["interactions.pairs"] + 99}]
     for name, array in arrays.items():
@@ -336,7 +336,7 @@ EDITS = {
 
 @pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
 def test_a_document_that_does_not_fit_is_refused(edit, saved, tmp_path):
-    document, arrays = envelope.unseal(saved)
+    _, document, arrays = envelope.unseal(saved)
     edit(document)
     envelope.seal(tmp_path / "odd.pinfo", document, arrays)
     assert_refused(tmp_path / "odd.pinfo")
