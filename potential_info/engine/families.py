@@ -15,7 +15,7 @@ from scipy import special
 # %% auto #0
 __all__ = ['LEAST_CHANCE', 'FAMILIES', 'Family', 'Squared', 'Logistic', 'Softmax']
 
-# %% ../../nbs/engine/01_families.ipynb #04c3b0d5
+# %% ../../nbs/engine/01_families.ipynb #c99a59c8
 class Family(ABC):
     "A target's link and loss. `z` and `y` are shaped `(..., outputs)`."
 
@@ -45,11 +45,15 @@ class Family(ABC):
         "A `z` that has this output."
         return output
 
+    def dispersion(self, loss: float) -> float:
+        "What a mean `loss` is divided by to make it a negative log-likelihood."
+        return 1.0
+
     def best_constant(self, y: Any, weight: Any) -> Any:
         "The `z` with the least weighted loss over the rows of `y`."
         return self.link(weight / weight.sum() @ y)
 
-# %% ../../nbs/engine/01_families.ipynb #2da88858
+# %% ../../nbs/engine/01_families.ipynb #f3aa07a1
 class Squared(Family):
     "A number, with half the squared error."
 
@@ -66,6 +70,9 @@ class Squared(Family):
 
     def curvature(self, output: np.ndarray) -> np.ndarray:
         return np.ones_like(output)
+
+    def dispersion(self, loss: float) -> float:
+        return 2 * loss
 
 # %% ../../nbs/engine/01_families.ipynb #da724f2a
 LEAST_CHANCE = 1e-7  # near float32's precision beside 1; it keeps the logit of an absent class finite

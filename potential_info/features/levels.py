@@ -32,7 +32,7 @@ def count_sharers(column: pd.Series, records: Records) -> np.ndarray:
     )
     return patterns if (patterns[codes] >= VARIED).mean() > 0.5 else groups
 
-# %% ../../nbs/features/06_levels.ipynb #71f5eb73
+# %% ../../nbs/features/06_levels.ipynb #a72d58f5
 OTHER = "(other)"
 FEWEST_TO_NAME = 3  # fewer records would have their own text published
 FEWEST_AMONG_MANY, MANY = 5, 12
@@ -55,14 +55,16 @@ def _inputs(column: Levels, codes: np.ndarray) -> np.ndarray:
     return (centred[column.directed :] * _scale(column)).astype(np.float32)
 
 
-def _differences(column: Levels) -> sparse.csr_array:
+def _differences(column: Levels) -> sparse.coo_array:
     "How the inputs change from each position to the next, without ever holding levels × levels numbers."
-    count, centre = len(column.levels), _centre(column)
-    steps = sparse.eye_array(count + 1, count) - sparse.eye_array(count + 1, count, k=-1)
-    ends = sparse.csr_array(([-1.0, float(count > 1)], ([0, count], [0, 0])), shape=(count + 1, 1))
-    return sparse.csr_array(steps + ends @ sparse.csr_array(centre[None]))[:, int(column.directed) :] * _scale(column)
+    count, centre = len(column.levels), _centre(column)[column.directed :]
+    inputs = np.arange(len(centre))
+    own, ones = inputs + column.directed, np.ones(len(centre))
+    entries = [(0 * own, -centre), (own, ones), (own + 1, -ones), (0 * own + count, centre * (count > 1))]
+    positions, changes = (np.concatenate(part) for part in zip(*entries, strict=True))
+    return sparse.coo_array((_scale(column) * changes, (positions, np.tile(inputs, 4))), shape=(count + 1, len(centre)))
 
-# %% ../../nbs/features/06_levels.ipynb #1947b64e
+# %% ../../nbs/features/06_levels.ipynb #d4248c79
 @dataclass(frozen=True, eq=False)
 class Levels:
     "A column of labels."
@@ -71,7 +73,7 @@ class Levels:
     levels: tuple[str, ...]
     shares: np.ndarray  # of the rows, at each level; then at all other levels, if there are any
 
-    inputs, differences = _inputs, property(_differences)
+    inputs, differences = _inputs, cached_property(_differences)
 
     @property
     def points(self) -> np.ndarray:

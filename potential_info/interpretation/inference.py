@@ -82,12 +82,12 @@ def debias(inputs: Inputs, slopes: np.ndarray, prior_scale: np.ndarray, rows: Re
     covariance = inverse @ inputs.gram(noise * effect / freedom) @ inverse
     return Evidence(slopes + step, covariance, slopes, inverse * ridge, effect)
 
-# %% ../../nbs/interpretation/05_inference.ipynb #979baeea
+# %% ../../nbs/interpretation/05_inference.ipynb #478521d7
 def debias_levels(
     hats: Hats, curve: np.ndarray, prior_scale: float, rows: Residuals, robust: float, effect: float
 ) -> Evidence:
     "The step for a `curve` with a value for each level, under a known design `effect`."
-    (noise, dispersion), by_level = _row_noise(rows, robust), hats.matrix.T
+    (noise, dispersion), by_level = _row_noise(rows, robust), hats.transposed
     ridge = max(dispersion, LEAST_DISPERSION) / prior_scale**2
     inverse = 1 / (by_level @ (rows.weight * rows.curvature) + ridge)
     step, variance = inverse * (by_level @ (rows.weight * rows.fitted)), inverse**2 * (by_level @ noise) * effect

@@ -81,7 +81,7 @@ def _residuals(study: Study, k: int, paired: np.ndarray) -> Residuals:
         pattern=data.pattern,
     )
 
-# %% ../../nbs/interpretation/09_study.ipynb #9407f99d
+# %% ../../nbs/interpretation/09_study.ipynb #2702680d
 def _evidence(study: Study, k: int, rows: Residuals) -> list[Evidence]:
     "For each column in use. All but the wide ones share theirs."
     model, student = study.model, study.model.students[k]
@@ -103,7 +103,7 @@ def _column_inputs(study: Study) -> list[ColumnInputs]:
         covariance = moments[span, span] - np.outer(moments[0, span], moments[0, span])
         found[column] = ColumnInputs(column, grid[: len(column.shares)], span, covariance)
     for wide in study.model.wide:
-        size, shares = wide.hats.size, wide.hats.head(rows).matrix.T @ np.full(rows, 1 / rows)
+        size, shares = wide.hats.size, wide.hats.head(rows).transposed @ np.full(rows, 1 / rows)
         grid, covariance = sparse.eye_array(len(wide.column.shares), size), sparse.diags_array(shares)
         found[wide.column] = ColumnInputs(
             wide.column, sparse.csr_array(grid), slice(0, size), sparse.csr_array(covariance)
@@ -184,13 +184,13 @@ def _output(study: Study, k: int, collective: np.ndarray, learned: bool) -> _Out
     )
     return _Output(table, scale * bands, scale * whole.std(0), real, covariance)
 
-# %% ../../nbs/interpretation/09_study.ipynb #31b5b88f
+# %% ../../nbs/interpretation/09_study.ipynb #a51df5ac
 def _findings(study: Study, collective: np.ndarray, scores: Scores) -> Findings:
     "`collective` has each column's collective weight for each output."
     target, curves, rows = study.data.target, _curves(study), len(study.member)
     outputs = [_output(study, k, weights, not scores.collapsed) for k, weights in enumerate(collective.T)]
     in_units = [replace(term, values=target.scale * term.values) for term in (*curves.terms, *_surfaces(study))]
-    shares = (hats.matrix.T @ np.full(rows, 1 / rows) for hats in study.pair_hats)
+    shares = (hats.transposed @ np.full(rows, 1 / rows) for hats in study.pair_hats)
     pairs = Pairs(
         places=study.pair_places,
         strengths=np.transpose([output.strengths for output in outputs]),

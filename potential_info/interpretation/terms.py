@@ -122,10 +122,10 @@ class AdditiveModel:
             total += term(values)
         return total
 
-# %% ../../nbs/interpretation/01_terms.ipynb #d1e1a31d
+# %% ../../nbs/interpretation/01_terms.ipynb #326e3d03
 def curve_of(column: Column, slopes: np.ndarray) -> Term:
     "The curve that `slopes` on a column's inputs draw, with a column of slopes for each output."
-    values = np.cumsum(column.differences @ slopes, 0)
+    values = np.cumsum((column.differences @ slopes).reshape(-1, slopes.shape[1]), 0)
     if not column.inputs(np.array([np.nan if isinstance(column, Numbers) else -1])).any():
         values[-1] = 0  # exactly, without the sum's rounding
     return Term((column,), values)

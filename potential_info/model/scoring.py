@@ -18,7 +18,8 @@ from ..features.targets import Classes, Target
 from .folds import Folds
 
 # %% auto #0
-__all__ = ['CREDITED', 'MOST_GAIN', 'held_out', 'diversity', 'less_diversity', 'HeldOut', 'measures', 'beats', 'Scores', 'score']
+__all__ = ['CREDITED', 'MOST_GAIN', 'DIVERSITY_ROWS', 'held_out', 'diversity', 'less_diversity', 'HeldOut', 'measures', 'beats',
+           'Scores', 'score']
 
 # %% ../../nbs/model/05_scoring.ipynb #1558d4eb
 def held_out(models: Mapping[int, Callable[[Values], np.ndarray]], data: Encoded, folds: Folds) -> np.ndarray:
@@ -29,9 +30,10 @@ def held_out(models: Mapping[int, Callable[[Values], np.ndarray]], data: Encoded
         result[rows] = model(data.values.take(rows))
     return result
 
-# %% ../../nbs/model/05_scoring.ipynb #a27e9e69
+# %% ../../nbs/model/05_scoring.ipynb #60173b72
 CREDITED = 0.7  # of the diversity; at this the tuning half's scores matched its test losses
 MOST_GAIN = 0.5  # of the held-out loss
+DIVERSITY_ROWS = 400  # enough for the diversity to about a tenth
 
 
 def diversity(family: Family, members: np.ndarray) -> float:
