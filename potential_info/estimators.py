@@ -176,7 +176,7 @@ class Results:
     def output_names_(self) -> list[str]:
         return self.target_.output_names
 
-# %% ../nbs/estimators/01_estimators.ipynb #7febab64
+# %% ../nbs/estimators/01_estimators.ipynb #8112743f
 class FeatureAttributes:
     "What scikit-learn expects a fitted model to say of its columns."
 
@@ -184,13 +184,15 @@ class FeatureAttributes:
 
     @property
     def n_features_in_(self) -> int:
-        return len(self.fitted_.predictor.encoder.names)
+        return len(self.fitted_.predictor.encoder.given_names)
 
     @property
     def feature_names_in_(self) -> np.ndarray:
-        if not (self.fitted_.named and all(isinstance(name, str) for name in self.fitted_.predictor.encoder.names)):
+        if not (
+            self.fitted_.named and all(isinstance(name, str) for name in self.fitted_.predictor.encoder.given_names)
+        ):
             raise AttributeError("The model was fitted without text column names.")
-        return np.array(self.fitted_.predictor.encoder.names, object)
+        return np.array(self.fitted_.predictor.encoder.given_names, object)
 
     @feature_names_in_.setter
     def feature_names_in_(self, names: None) -> None:
@@ -201,8 +203,9 @@ class FeatureAttributes:
 
     @property
     def feature_importances_(self) -> np.ndarray:
-        "Each column's importance, in the table's order, averaged over the outputs."
-        return np.mean([table["importance"] for table in self.fitted_.findings.tables], 0)
+        "Each column's importance, in the table's order, averaged over the outputs. A date's includes its parts'."
+        importances = np.mean([table["importance"] for table in self.fitted_.findings.tables], 0)
+        return self.fitted_.predictor.encoder.by_given_name(importances)
 
 # %% ../nbs/estimators/01_estimators.ipynb #fac80941
 def _distinct(names: list[Any]) -> pd.Index:

@@ -70,7 +70,10 @@ def fit(problem: Problem, seed: int = 0, device: str | None = None, jobs: int | 
             warnings.simplefilter("ignore", category)
         return model.fit(problem.X, problem.y)
 
-# %% ../../nbs/cli/05_analyze.ipynb #0af81a1c
+# %% ../../nbs/cli/05_analyze.ipynb #e3b01788
+_YES_OR_NO = {"detected": {True: "yes", False: "no"}}
+
+
 def _lines(table: pd.DataFrame, **options: Any) -> list[str]:
     from potential_info.interpretation.markup import readable
 
@@ -82,10 +85,10 @@ def _explained(why: Explanation, top: int) -> Iterator[str]:
     yield from ("", *why.summary)
     table = why.table[[name not in why.left_out for name in why.table.index]]
     if len(why.leading_pairs):
-        pairs = why.leading_pairs.astype({"first": object, "second": object})
+        pairs = why.leading_pairs.astype({"first": object, "second": object}).replace(_YES_OR_NO)
         yield from ("", *_lines(pairs, index=False, formatters={"first": visible, "second": visible}))
     if len(table):
-        yield from ("", *_lines(table.head(top).replace({"detected": {True: "yes", False: "no"}})))
+        yield from ("", *_lines(table.head(top).replace(_YES_OR_NO)))
     if len(table) > top:
         yield f"These are {top} of {len(table):,} columns. --top shows more."
 

@@ -22,11 +22,11 @@ from ..tables.reader import Reading, Style, Table, open_table
 # %% auto #0
 __all__ = ['remember', 'locales_of', 'nearest', 'read_for']
 
-# %% ../../nbs/cli/03_readings.ipynb #de589385
+# %% ../../nbs/cli/03_readings.ipynb #8f9c901d
 def remember(table: Table, encoder: Encoder, target: str) -> dict[str, Any]:
     "What a model keeps of how its training file was read, as plain JSON."
     reading = table.reading
-    styles = {str(column.name): reading["columns"][str(column.name)] for column in encoder.columns}
+    styles = {str(column.name): reading["columns"][str(column.name)] for column in encoder.given_columns}
     return {
         "columns": {name: {"kind": style["kind"], "habit": style["habit"]} for name, style in styles.items()},
         "delimiter": reading["delimiter"],
@@ -54,7 +54,7 @@ def locales_of(table: Table) -> dict[Hashable, cells.Locale]:
 def _by_place(table: Table) -> bool:
     return not table.reading["header"] and all(name.isdecimal() for name in table.frame.columns)  # Parquet has names
 
-# %% ../../nbs/cli/03_readings.ipynb #84551a46
+# %% ../../nbs/cli/03_readings.ipynb #15d24a46
 def _style(column: Numbers | Levels) -> Style:
     if isinstance(column, Numbers):
         decimal, dayfirst, first_year = column.locale
@@ -72,9 +72,9 @@ def _is_flag(column: Numbers | Levels, habit: dict[str, Any]) -> bool:
 
 
 def _like(encoder: Encoder, remembered: dict[str, Any]) -> Reading:
-    styles = {str(column.name): _style(column) for column in encoder.columns}
+    styles = {str(column.name): _style(column) for column in encoder.given_columns}
     habits = remembered.get("columns", {})
-    flags = {str(column.name) for column in encoder.columns if _is_flag(column, habits.get(str(column.name), {}))}
+    flags = {str(column.name) for column in encoder.given_columns if _is_flag(column, habits.get(str(column.name), {}))}
     habits = habits | {name: {"kind": "text", "habit": None} for name in flags}
     return Reading(
         columns={name: style | habits.get(name, {}) for name, style in styles.items()},
@@ -110,7 +110,7 @@ def _check_width(table: Table, widths: list[int]) -> None:
             "Keep every column in its place; the target's may be empty."
         )
 
-# %% ../../nbs/cli/03_readings.ipynb #6df9264b
+# %% ../../nbs/cli/03_readings.ipynb #57cb0a07
 def read_for(
     encoder: Encoder, remembered: dict[str, Any] | None, path: str | os.PathLike[str], **options: Any
 ) -> tuple[Table, pd.DataFrame]:
@@ -121,5 +121,5 @@ def read_for(
         _check_width(table, remembered["widths"])
     else:
         _check_names(table, list(like["columns"]))
-    X = table.frame.reindex(columns=[str(name) for name in encoder.names])
-    return table, X.set_axis(pd.Index(encoder.names, tupleize_cols=False), axis=1)
+    X = table.frame.reindex(columns=[str(name) for name in encoder.given_names])
+    return table, X.set_axis(pd.Index(encoder.given_names, tupleize_cols=False), axis=1)

@@ -68,7 +68,7 @@ def _mixture_losses(
     sums = np.array([np.bincount(folds.of_row, loss, folds.count) for loss in losses])
     return sums, np.array([diversity(family, np.tensordot(share, outputs, 1)) for share in shares])
 
-# %% ../../nbs/model/09_blending.ipynb #13451fa7
+# %% ../../nbs/model/09_blending.ipynb #1510f8ad
 FAR_BEHIND = 1.4  # times the best team's loss
 
 
@@ -80,7 +80,7 @@ class Blend(NamedTuple):
 
 
 def _contenders(trained: Sequence[Trained]) -> list[Trained]:
-    best = np.array([0 if each.losses is None else np.nanmin([np.inf, *each.losses[1:].mean(1)]) for each in trained])
+    best = np.array([0.0 if each.losses is None else np.nanmin([np.inf, *each.losses[1:].mean(1)]) for each in trained])
     deep = np.array([len(each.design.architecture.sizes) > 2 for each in trained])
     near = (best <= FAR_BEHIND * best.min()) | (deep & (best == best[deep].min(initial=np.inf)))
     return [trained[place] for place in np.argsort(best, kind="stable") if near[place]]

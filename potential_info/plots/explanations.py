@@ -253,14 +253,14 @@ def _one_row(row: Any) -> Any:
         raise ValueError("Give exactly one row, such as X.iloc[[0]].")
     return row
 
-# %% ../../nbs/plots/04_explanations.ipynb #552192fc
+# %% ../../nbs/plots/04_explanations.ipynb #70340549
 def reasons(model: Any, row: Any, label: Any = None, top: int = 10, ax: Axes | Figure | None = None) -> Axes:
     "Why a fitted model predicts what it does for one `row`, such as `X.iloc[[0]]`."
     row = _one_row(row)
     row = model.encoder_.named(row)
     why, parts = model.explain(label), model.contributions(row, label).iloc[0]
     *columns, baseline, together = parts.to_numpy()
-    cells = row.astype(object).iloc[0]
+    cells = row.astype(object).iloc[0].to_dict() | model.encoder_.parts_of(row)
     order = np.argsort(-np.abs(columns), kind="stable")
     labels = [f"{name} = {_shown(cells.get(name))}" for name in model.encoder_.names]
     labels += list(parts.index[len(labels) : -2])  # the pairs

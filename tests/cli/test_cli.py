@@ -411,8 +411,8 @@ def test_reasons_are_the_largest_contributions(label, run, trained):
 def test_an_interaction_is_named_as_the_reason():
     X = pd.DataFrame(rng.uniform(-1, 1, (600, 2)), columns=["a", "b"])
     model = pi.PotentialClassifier(n_networks=8, random_state=0).fit(X, X["a"] * X["b"] > 0)
-    assert prediction.predictions(model, X, reasons=9)["reason_1"].mode()[0] == "(columns acting together)"
-    assert any(re.fullmatch(r" *a +b +[\d.]+", line) for line in analysis.describe(model))
+    assert prediction.predictions(model, X, reasons=9)["reason_1"].mode()[0] == "a × b"
+    assert any(re.fullmatch(r" *a +b +[\d.]+ +yes", line) for line in analysis.describe(model))
 
 
 # Other people's text

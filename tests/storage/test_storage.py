@@ -19,7 +19,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from pandas.testing import assert_frame_equal
-from scipy.special import softmax
+from scipy.special import expit, softmax
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
@@ -84,6 +84,8 @@ def assert_same(first, second, table=X):
         assert_frame_equal(first.contributions(table, label), second.contributions(table, label), check_exact=True)
         for name in ours.table.index.drop(list(ours.left_out)):
             assert_frame_equal(ours.curve(name), theirs.curve(name), check_exact=True)
+        for pair in ours.interactions[["first", "second"]].to_numpy(object):
+            assert_frame_equal(ours.pair(*pair), theirs.pair(*pair), check_exact=True)
     assert_frame_equal(first.history_.to_frame(), second.history_.to_frame(), check_exact=True)
     assert str(first.compress()) == str(second.compress())
 
@@ -105,6 +107,41 @@ MODELS = {
 def test_everything_comes_back_bit_for_bit(make, reloaded):
     model = make()
     assert_same(model, reloaded(model))
+
+
+def shop_rows(rows, seed):
+    """A table with a strong pair, a weekday, gaps and 700 levels; and a signal in it."""
+    rng = np.random.default_rng(seed)
+    a, b, branch = rng.normal(size=rows), rng.normal(size=rows), rng.permutation(rows) % 700
+    when = pd.Timestamp("2024-01-01", tz="America/Lima") + pd.to_timedelta(rng.integers(0, 9000, rows), "h")
+    floor, open_ = rng.integers(0, 6, rows), rng.random(rows) < 0.5
+    signal = a * b + np.sin(branch) + 1.5 * (when.day_of_week == 5) + floor % 2 + rng.normal(0, 0.7, rows)
+    table = {"a": a, "b": np.where(rng.random(rows) < 0.05, np.nan, b), "branch": [f"no. {n}" for n in branch]}
+    return pd.DataFrame(table | {"when": when, "floor": floor, "open": open_, "same": 1}), signal
+
+
+@pytest.fixture(scope="module", params=["regression", "two classes", "three classes"])
+def default(request, tmp_path_factory):
+    """A default model, and its file."""
+    table, signal = shop_rows(4200, 0)
+    y = {"regression": signal.clip(0), "two classes": signal > 0.7, "three classes": np.digitize(signal, [0, 1.5])}
+    kind = pi.PotentialRegressor if request.param == "regression" else pi.PotentialClassifier
+    model = kind(random_state=0).fit(table, y[request.param])
+    model.save(path := tmp_path_factory.mktemp("models") / "default.pinfo")
+    return model, path
+
+
+def test_teams_pairs_and_many_levels_come_back_bit_for_bit(default, tmp_path):
+    (model, path), rows = default, shop_rows(300, 1)[0]
+    assert len(model.fitted_.teams) > 1 and ("a", "b") in model.compress().pairs
+    assert len(model.encoder_.columns[2].levels) == 700 and model.encoder_.parts
+    assert_same(model, again := pi.load(path), rows)
+    for pairs in (0, "auto", 99):
+        ours, theirs = model.compress(pairs=pairs), again.compress(pairs=pairs)
+        assert_array_equal(ours.decision_function(rows), theirs.decision_function(rows))
+        assert ours.fidelity == theirs.fidelity
+    again.save(tmp_path / "again.pinfo")
+    assert (tmp_path / "again.pinfo").read_bytes() == path.read_bytes()
 
 
 def test_a_model_of_an_array_still_takes_arrays(reloaded):
@@ -307,8 +344,8 @@ def test_a_newer_file_asks_for_an_upgrade(model, tmp_path, monkeypatch):
 
 def test_arrays_that_do_not_fit_are_refused_despite_a_good_checksum(saved, tmp_path):
     _, document, arrays = envelope.unseal(saved)
-    changes = [{"networks.frame": arrays["networks.frame"] + by} for by in (-99, 99)]
-    changes += [{"networks.kept": np.zeros(4, bool)}, {"interactions.pairs": arrays["interactions.pairs"] + 99}]
+    changes = [{"team.0.networks.frame": arrays["team.0.networks.frame"] + by} for by in (-99, 99)]
+    changes += [{"team.0.networks.kept": np.zeros(4, bool)}, {"interactions.pairs": arrays["interactions.pairs"] + 99}]
     for name, array in arrays.items():
         changes += [{name: array.astype(np.int16)}, {name: array[None]}]
         changes += [{name: np.delete(array, 0, axis)} for axis in range(array.ndim)]
@@ -318,9 +355,9 @@ def test_arrays_that_do_not_fit_are_refused_despite_a_good_checksum(saved, tmp_p
 
 
 EDITS = {
-    "wider": lambda d: d.update(hidden=[4, 30]),
-    "fractional width": lambda d: d.update(hidden=[4.0, 3]),
-    "another activation": lambda d: d.update(activation="exec"),
+    "wider": lambda d: d["teams"][0].update(hidden=[4, 30]),
+    "fractional width": lambda d: d["teams"][0].update(hidden=[4.0, 3]),
+    "another activation": lambda d: d["teams"][0].update(activation="exec"),
     "a column less": lambda d: d["columns"].pop(0),
     "a name twice": lambda d: d["columns"][0].update(name="gaps"),
     "a knot more": lambda d: d["columns"][0]["knots"].append(1e9),
@@ -337,6 +374,39 @@ EDITS = {
 @pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
 def test_a_document_that_does_not_fit_is_refused(edit, saved, tmp_path):
     _, document, arrays = envelope.unseal(saved)
+    edit(document)
+    envelope.seal(tmp_path / "odd.pinfo", document, arrays)
+    assert_refused(tmp_path / "odd.pinfo")
+
+
+TEAM_EDITS = {
+    "a team less": lambda d: d["teams"].pop(0),
+    "a team more": lambda d: d["teams"].append(d["teams"][0] | {"share": 0.0}),
+    "no team": lambda d: d.update(teams=[]),
+    "shares over 1": lambda d: [team.update(share=0.9) for team in d["teams"]],
+    "a team's column less": lambda d: d["teams"][1]["numbers"].pop(),
+    "a team's levels for numbers": lambda d: d["teams"][1]["numbers"].__setitem__(0, d["columns"][2]),
+    "a team's other inputs": lambda d: d["teams"][1]["numbers"][0].update(bumps=True),
+    "a level less": lambda d: [d["columns"][2][key].pop() for key in ("levels", "shares")],
+    "a pair less": lambda d: d["pairs"]["axes"].pop(),
+    "no surfaces": lambda d: d["pairs"].update(axes=[], kept=0),
+    "too many kept": lambda d: d["pairs"].update(kept=999),
+    "a point beyond the knots": lambda d: d["pairs"]["axes"][0][0].__setitem__(-1, 9999),
+    "falling points": lambda d: d["pairs"]["axes"][0][0].reverse(),
+    "bounds that cross": lambda d: d["target"]["bounds"]["tuple"].reverse(),
+    "a part of a number": lambda d: d["columns"][-1]["part"].update(source="a"),
+    "an unknown part": lambda d: d["columns"][-1]["part"].update(cycle="tz"),
+    "a part of the wrong kind": lambda d: d["columns"][7]["part"].update(cycle="hour"),
+    "a part among the columns": lambda d: d["columns"].append(d["columns"].pop(6)),
+    "an unknown zone": lambda d: d["columns"][-1]["part"].update(zone="Mars/Olympus"),
+    "a path for a zone": lambda d: d["columns"][-1]["part"].update(zone="dateutil/UTC"),
+}
+
+
+@pytest.mark.parametrize("default", ["regression"], indirect=True)
+@pytest.mark.parametrize("edit", TEAM_EDITS.values(), ids=TEAM_EDITS)
+def test_teams_pairs_and_parts_that_do_not_fit_are_refused(edit, default, tmp_path):
+    _, document, arrays = envelope.unseal(default[1])
     edit(document)
     envelope.seal(tmp_path / "odd.pinfo", document, arrays)
     assert_refused(tmp_path / "odd.pinfo")
@@ -379,30 +449,108 @@ def documented_inputs(column, cells):
         hot, shares = np.equal.outer(texts, levels), shares[: len(levels)]
         inputs = (hot - shares / shares.sum()) * hot.any(1, keepdims=True)
         return inputs[:, 1:] * 2**0.5 if len(levels) == 2 else inputs
-    if column["kind"] == "date":
-        cells = (pd.to_datetime(cells) - pd.Timestamp("1970-01-01")) / pd.Timedelta(days=1)
-    knots, x = np.array(column["knots"]), cells.to_numpy(float)
-    inputs = [(x.clip(knots[0], knots[-1]) - column["mean"]) / column["deviation"]]
+    knots, x = np.array(column["knots"]), documented_numbers(column, cells)
+    inputs, p = [(x.clip(knots[0], knots[-1]) - column["mean"]) / column["deviation"]], shares[: len(knots)]
     for k in range(len(knots) - 1) if len(knots) > 2 else ():
         ramp = ((x - knots[k]) / (knots[k + 1] - knots[k])).clip(0, 1)
-        inputs.append(ramp - shares[k + 1 : len(knots)].sum() / shares[: len(knots)].sum())
+        inputs.append(column.get("height", 1) * (ramp - p[k + 1 :].sum() / p.sum()))
+    for k in range(len(knots)) if column.get("bumps") else ():
+        inputs.append(np.interp(x, knots, np.arange(len(knots)) == k) - p[k] / p.sum())
     return np.nan_to_num(np.transpose(inputs + [np.isnan(x) - shares[-1]] * (len(shares) > len(knots))))
 
 
-def test_the_guide_is_enough_to_read_format_1_without_this_package(expected):
-    with safetensors.safe_open(FORMAT_1 / "model.pinfo", "numpy") as file:
-        stamp = json.loads(file.metadata()["potential_info"])
-        stack, frame, kept = map(file.get_tensor, ["history.trained", "networks.frame", "networks.kept"])
-    blanked = (FORMAT_1 / "model.pinfo").read_bytes().replace(stamp["sha256"].encode(), b"0" * 64, 1)
-    assert stamp["format"] == 1 and hashlib.sha256(blanked).hexdigest() == stamp["sha256"]
+def documented_numbers(column, cells):
+    if column["kind"] == "date":
+        cells = (pd.to_datetime(cells, utc=True) - pd.Timestamp("1970-01-01", tz="UTC")) / pd.Timedelta(days=1)
+    return cells.to_numpy(float)
 
-    document, rows, logits = stamp["model"], pd.DataFrame(expected["rows"]), []
-    assert document["activation"] == "elu"
-    inputs = np.hstack([documented_inputs(c, rows[c["name"]]) for c in document["columns"] if c["kind"] != "unused"])
+
+def documented_logits(inputs, team, arrays, outputs):
+    """The mean last layer of a team's kept networks."""
+    activation = {"elu": lambda z: np.where(z > 0, z, np.expm1(z)), "relu": lambda z: z.clip(0), "tanh": np.tanh}
+    stack, frame, kept = map(arrays, ["history.trained", "networks.frame", "networks.kept"])
+    logits = []
     for rest in stack[frame[kept], kept]:
         z = inputs
-        for depth, units in enumerate([*document["hidden"], 3]):
+        for depth, units in enumerate([*team["hidden"], outputs]):
             layer, rest = np.split(rest, [units * (z.shape[1] + 1)])
-            z = np.c_[np.where(z > 0, z, np.expm1(z)) if depth else z, np.ones(len(z))] @ layer.reshape(units, -1).T
+            z = np.c_[activation[team["activation"]](z) if depth else z, np.ones(len(z))] @ layer.reshape(units, -1).T
         logits.append(z)
-    assert_allclose(softmax(np.mean(logits, 0), 1), expected["probabilities"], atol=1e-5)
+    return np.mean(logits, 0)
+
+
+def documented_file(path, version):
+    """The document and the arrays, once the checksum holds."""
+    with safetensors.safe_open(path, "numpy") as file:
+        stamp = json.loads(file.metadata()["potential_info"])
+    blanked = path.read_bytes().replace(stamp["sha256"].encode(), b"0" * 64, 1)
+    assert stamp["format"] == version and hashlib.sha256(blanked).hexdigest() == stamp["sha256"]
+    return stamp["model"], safetensors.numpy.load_file(path)
+
+
+def test_the_guide_is_enough_to_read_format_1_without_this_package(expected):
+    (document, arrays), rows = documented_file(FORMAT_1 / "model.pinfo", 1), pd.DataFrame(expected["rows"])
+    inputs = np.hstack([documented_inputs(c, rows[c["name"]]) for c in document["columns"] if c["kind"] != "unused"])
+    assert_allclose(
+        softmax(documented_logits(inputs, document, arrays.get, 3), 1), expected["probabilities"], atol=1e-5
+    )
+
+
+def documented_cells(document, rows):
+    """The columns in use, and each one's cells."""
+    used = [column for column in document["columns"] if column["kind"] != "unused"]
+    for column in used:
+        if part := column.get("part"):
+            clock = rows[part["source"]].dt.tz_convert(part["zone"]).dt
+            values = {"weekday": clock.day_name(), "day of year": clock.day_of_year, "hour": clock.hour}
+            rows = rows.assign(**{column["name"]: values[part["cycle"]]})
+    return used, [rows[column["name"]] for column in used]
+
+
+def unusual_rows():
+    rows = shop_rows(200, 1)[0]
+    rows.loc[:2, "branch"], rows.loc[3:5, "a"], rows.loc[6:8, "when"], rows.loc[9, "b"] = "new", np.nan, pd.NaT, 99
+    return rows
+
+
+def test_the_guide_is_enough_to_read_format_2_without_this_package(default):
+    (model, path), rows = default, unusual_rows()
+    document, arrays = documented_file(path, 2)
+    (used, cells), target, z = documented_cells(document, rows), document["target"], 0
+    for number, team in enumerate(document["teams"]):
+        own = iter(team["numbers"])
+        inputs = np.hstack([*map(documented_inputs, [c if c["kind"] == "levels" else next(own) for c in used], cells)])
+        named = {name.removeprefix(f"team.{number}."): array for name, array in arrays.items()}
+        z = z + team["share"] * documented_logits(inputs, team, named.get, len(arrays["terms.baseline"]))
+    if target["classes"] is None:
+        bounds = [float(bound["float"]) if isinstance(bound, dict) else bound for bound in target["bounds"]["tuple"]]
+        assert_allclose((target["centre"] + target["scale"] * z[:, 0]).clip(*bounds), model.predict(rows), atol=1e-4)
+    else:
+        chances = softmax(z, 1) if z.shape[1] > 1 else expit(z * [-1, 1])
+        assert_allclose(chances, model.predict_proba(rows), atol=1e-5)
+
+
+def documented_weights(column, cells, places=slice(None)):
+    """Each row's weight on each position of a term along this column."""
+    if column["kind"] == "levels":
+        texts = ["(missing)" if pd.isna(cell) else str(cell) for cell in cells]
+        weights = np.equal.outer(texts, np.array(column["levels"])[places])
+    else:
+        knots, x = np.array(column["knots"])[places], documented_numbers(column, cells)
+        weights = np.nan_to_num(np.transpose([np.interp(x, knots, each) for each in np.eye(len(knots))]))
+    return np.c_[weights, 1 - weights.sum(1)]
+
+
+def test_the_guide_is_enough_to_add_up_the_card(default):
+    (model, path), rows = default, unusual_rows()
+    document, arrays = documented_file(path, 2)
+    used, cells = documented_cells(document, rows)
+    total = arrays["terms.baseline"] + np.hstack([*map(documented_weights, used, cells)]) @ arrays["terms.curves"]
+    rest = arrays["terms.surfaces"]
+    for pair, axes in zip(
+        arrays["interactions.pairs"][: document["pairs"]["kept"]], document["pairs"]["axes"], strict=False
+    ):
+        first, second = (documented_weights(used[c], cells[c], own) for c, own in zip(pair, axes, strict=True))
+        surface, rest = np.split(rest, [first.shape[1] * second.shape[1]])
+        total += (first[:, :, None] * second[:, None]).reshape(len(rows), -1) @ surface
+    assert_allclose(total.squeeze().clip(*model.target_.bounds), model.compress().decision_function(rows), atol=1e-9)
