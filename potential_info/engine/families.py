@@ -74,7 +74,7 @@ class Squared(Family):
     def dispersion(self, loss: float) -> float:
         return 2 * loss
 
-# %% ../../nbs/engine/01_families.ipynb #da724f2a
+# %% ../../nbs/engine/01_families.ipynb #1b3fecf4
 LEAST_CHANCE = 1e-7  # near float32's precision beside 1; it keeps the logit of an absent class finite
 
 
@@ -100,9 +100,9 @@ class Logistic(Family):
 
     def probabilities(self, output: np.ndarray) -> np.ndarray:
         "A column for each class."
-        return self.mean(np.concatenate([-output, output], -1))
+        return special.softmax(special.log_expit(np.concatenate([-output, output], -1)), -1)
 
-# %% ../../nbs/engine/01_families.ipynb #680e1ca8
+# %% ../../nbs/engine/01_families.ipynb #b1701705
 class Softmax(Logistic):
     "Several classes, with an output for each."
 
@@ -117,14 +117,11 @@ class Softmax(Logistic):
         return array_namespace(mean).log(mean.clip(LEAST_CHANCE))
 
     def output(self, z: np.ndarray) -> np.ndarray:
-        top = z.argmax(-1)[..., None] == np.arange(z.shape[-1])
-        highest, below = z.max(-1, keepdims=True), np.where(top, -np.inf, z)
-        second = below.max(-1, keepdims=True)
-        rest = second + np.log(
-            np.exp(below - second).sum(-1, keepdims=True)
-        )  # all but the top class, without underflow
-        others = highest + np.log1p(np.exp(rest - highest) - np.exp(below - highest))
-        return z - np.where(top, rest, others)
+        ordered = np.sort(z, -1)
+        top, rest = ordered[..., -1:], special.logsumexp(ordered[..., :-1], -1, keepdims=True)
+        with np.errstate(divide="ignore"):  # only for the top class, which takes the other branch
+            others = top + np.log(1 + np.exp(rest - top) - np.exp(z - top))
+        return z - np.where(z == top, rest, others)
 
     def logits(self, output: np.ndarray) -> np.ndarray:
         return special.log_expit(output)

@@ -67,7 +67,7 @@ class Part:
             values = pd.Categorical.from_codes(np.nan_to_num(values, nan=7).astype(int), pd.Index([*WEEKDAYS, MISSING]))
         return pd.Series(values, name=self.name)
 
-# %% ../../nbs/features/13_calendar.ipynb #31f420a5
+# %% ../../nbs/features/13_calendar.ipynb #0ebab612
 def _fit(inputs: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, int]:
     "The residuals of least squares, and the rank of the inputs."
     slopes, _, rank, _ = np.linalg.lstsq(inputs.T @ inputs, inputs.T @ y, rcond=1e-10)
@@ -75,7 +75,7 @@ def _fit(inputs: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, int]:
 
 
 def chance_of(known: np.ndarray, added: np.ndarray, y: np.ndarray) -> float:
-    "How often noise would let the inputs `added` explain so much of `y` beyond those `known`. Rows are in time's order."
+    "How often noise would let the inputs `added` explain so much of `y` beyond those `known`. Rows go by time."
     both = np.hstack([known, added])
     errors = _fit(both, y)[0]
     carried = np.clip((errors[1:] * errors[:-1]).sum() / ((errors**2).sum() or 1), 0, 1)

@@ -249,7 +249,7 @@ def _fit_column(
     levels = fit_levels(column, most.levels, records)
     return levels if _worth_an_input(levels, len(column)) else "too few rows share any of its values"
 
-# %% ../../nbs/features/08_encoding.ipynb #a2b90950
+# %% ../../nbs/features/08_encoding.ipynb #de13ebd0
 def fit_encoder(
     frame: pd.DataFrame,
     targets: np.ndarray | None = None,
@@ -257,7 +257,7 @@ def fit_encoder(
     curves: bool = True,
     zones: Mapping[Hashable, str] | None = None,
 ) -> Encoder:
-    "Learn from the tidy training rows; `targets` show where curves jump. Without `curves`: no ramps, no parts of dates."
+    "Learn from tidy training rows; `targets` show where curves jump. Without `curves`: no ramps, no parts of dates."
     most = Resolution.of(frame) if curves else Resolution.of(frame)._replace(pieces=1, jumps=0)
     found, parts = {name: _fit_column(column, most, targets, records) for name, column in frame.items()}, []
     for part in helpful_parts(frame, targets, zones or {}) if curves and targets is not None else ():

@@ -52,7 +52,7 @@ class Arrays:
         require(((array >= 0) & (array < count)).all(), name)
         return array
 
-# %% ../../nbs/storage/04_schema.ipynb #1e62f4c5
+# %% ../../nbs/storage/04_schema.ipynb #297d423e
 def write_column(column: Column) -> dict[str, Any]:
     if isinstance(column, Levels):
         return {"kind": "levels", "levels": column.levels, "shares": column.shares.tolist()}
@@ -62,7 +62,7 @@ def write_column(column: Column) -> dict[str, Any]:
         "shares": column.shares.tolist(),
         "mean": column.mean,
         "deviation": column.deviation,
-        "height": column.height,
+        "height": float(column.height),
         "bumps": column.bumps,
         "locale": column.locale._asdict(),
     }

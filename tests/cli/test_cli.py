@@ -411,7 +411,9 @@ def test_reasons_are_the_largest_contributions(label, run, trained):
 def test_an_interaction_is_named_as_the_reason():
     X = pd.DataFrame(rng.uniform(-1, 1, (600, 2)), columns=["a", "b"])
     model = pi.PotentialClassifier(n_networks=8, random_state=0).fit(X, X["a"] * X["b"] > 0)
-    assert prediction.predictions(model, X, reasons=9)["reason_1"].mode()[0] == "a × b"
+    reasons = prediction.predictions(model, X, reasons=9)
+    assert reasons["reason_1"].isin(["a × b", "(columns acting together)"]).mean() > 0.9
+    assert (reasons[["reason_1", "reason_2"]] == "a × b").any(axis=1).mean() > 0.8
     assert any(re.fullmatch(r" *a +b +[\d.]+ +yes", line) for line in analysis.describe(model))
 
 
