@@ -28,10 +28,11 @@ from .payload import Recording, recording_of
 # %% auto #0
 __all__ = ['LIVE_BUDGET', 'Explorer', 'explore']
 
-# %% ../../nbs/explorer/04_widget.ipynb #c88d4eda
+# %% ../../nbs/explorer/04_widget.ipynb #c243715e
+_TEAMS = ("team", "other_team")
 LIVE_BUDGET = 16_000_000  # bytes sent to the browser, and never saved with the notebook
 
-# %% ../../nbs/explorer/04_widget.ipynb #ff8a7244
+# %% ../../nbs/explorer/04_widget.ipynb #51408245
 class Explorer(anywidget.AnyWidget):
     "Steps through one or two recordings. Make one with `explore`."
 
@@ -41,6 +42,8 @@ class Explorer(anywidget.AnyWidget):
     step = traitlets.CInt().tag(sync=True)
     network = traitlets.CInt().tag(sync=True)
     other_network = traitlets.CInt().tag(sync=True)
+    team = traitlets.Unicode().tag(sync=True)
+    other_team = traitlets.Unicode().tag(sync=True)
     layer = traitlets.CInt().tag(sync=True)
     view = traitlets.Unicode().tag(sync=True)
     moment = traitlets.Unicode().tag(sync=True)
@@ -48,15 +51,32 @@ class Explorer(anywidget.AnyWidget):
 
     def __init__(self, recordings: Sequence[Recording], **settings: Any) -> None:
         self.recordings, settings = recordings, settings_of(recordings, settings)
-        super().__init__(_scene=scene_of(recordings, settings, LIVE_BUDGET), _twin=uuid.uuid4().hex, **settings)
+        super().__init__(
+            _scene=scene_of(recordings, settings, LIVE_BUDGET), _twin=uuid.uuid4().hex, **settings, **self._teams()
+        )
 
     def show(self, recordings: Sequence[Recording], **settings: Any) -> None:
         "Show other recordings in the same place."
         self.recordings, settings = recordings, settings_of(recordings, settings)
         with self.hold_sync():
             self._scene = scene_of(recordings, settings, LIVE_BUDGET)
-            for name, value in settings.items():
+            for name, value in (settings | self._teams()).items():
                 setattr(self, name, value)
+
+    def _teams(self) -> dict[str, str]:
+        return {name: recording.team for name, recording in zip(_TEAMS, self.recordings, strict=False)}
+
+    @traitlets.validate(*_TEAMS)
+    def _validate_team(self, proposal: Any) -> Any:
+        if proposal.trait.name not in self._teams():
+            raise ValueError("There is no other model to choose a team of.")
+        return self.recordings[_TEAMS.index(proposal.trait.name)].of_team(proposal.value).team
+
+    @traitlets.observe(*_TEAMS)
+    def _switch_team(self, change: Any) -> None:
+        if (teams := self._teams() | {change.name: change.new}) != self._teams():
+            recordings = [r.of_team(name) for r, name in zip(self.recordings, teams.values(), strict=True)]
+            self.show(recordings, view=self.view, moment=self.moment, measure=self.measure)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -89,7 +109,7 @@ class Explorer(anywidget.AnyWidget):
     def __repr__(self) -> str:
         return f"<Explorer of {' and '.join(repr(r.history)[1:-1] for r in self.recordings)}>"
 
-# %% ../../nbs/explorer/04_widget.ipynb #5c24105a
+# %% ../../nbs/explorer/04_widget.ipynb #6d1b3ed9
 def explore(
     model: Any,
     other: Any = None,
@@ -97,11 +117,14 @@ def explore(
     names: Iterable[Any] | None = None,
     outputs: Iterable[Any] | None = None,
     titles: Sequence[str] | None = None,
+    team: str | None = None,
+    other_team: str | None = None,
     **settings: Any,
 ) -> Explorer:
     """Step through the learning of a fitted estimator or a `History`, or of two side by side.
 
-    `names` and `outputs` name the networks' inputs and outputs, and `titles` has a heading for each model. The
+    `names` and `outputs` name the networks' inputs and outputs, and `titles` has a heading for each model.
+    `team` and `other_team` are keys of each model's `teams_`; by default, the leading one. The
     settings say where to open: `step`; `network` and `other_network` (from 0); `layer` (from 1); `view` ("weights",
     "potentialities" or "compressed"); `moment` ("before", "assimilated" or "trained"); and `measure`, a key of
     `theory.MEASURES`. Each is also a trait of the result."""
@@ -111,4 +134,7 @@ def explore(
     if isinstance(titles, str) or len(titles) != len(models):
         raise ValueError(f"titles must be a list with one title for each model, not {titles!r}.")
     names, outputs = (None if given is None else list(given) for given in (names, outputs))
-    return Explorer([recording_of(m, names, outputs, str(t)) for m, t in zip(models, titles, strict=True)], **settings)
+    if other is None and other_team is not None:
+        raise ValueError("other_team needs a second model. To compare two teams, give the same model twice.")
+    panels = zip(models, titles, (team, other_team), strict=False)
+    return Explorer([recording_of(m, names, outputs, str(title), name) for m, title, name in panels], **settings)

@@ -4,15 +4,16 @@
 
 # %% auto #0
 __all__ = ['against_depth', 'depth', 'information', 'measure', 'selectivity', 'weights_beside', 'hinton', 'potentiality_map',
-           'strongest_connections', 'weight_grid', 'effects', 'importance', 'curve', 'curves', 'interactions',
+           'strongest_connections', 'weight_grid', 'effects', 'importance', 'curve', 'curves', 'interactions', 'pair',
            'reasons']
 
-# %% ../../nbs/plots/00_index.ipynb #65b5a45f
+# %% ../../nbs/plots/00_index.ipynb #60dd0e27
 from .explanations import curve, curves, effects, importance, interactions, reasons
+from .pairs import pair
 from .studies import against_depth, depth, information, measure, selectivity, weights_beside
 from .weights import hinton, potentiality_map, strongest_connections, weight_grid
 
-# %% ../../nbs/plots/00_index.ipynb #4482808d
+# %% ../../nbs/plots/00_index.ipynb #dc9d0042
 _all_ = [
     against_depth,
     depth,
@@ -29,5 +30,6 @@ _all_ = [
     curve,
     curves,
     interactions,
+    pair,
     reasons,
 ]

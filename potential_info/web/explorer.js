@@ -4,6 +4,7 @@
 const VIEWS = { weights: "Weights", potentialities: "Potentialities", compressed: "Compressed" };
 const MOMENTS = { before: "Before assimilation", assimilated: "After assimilation", trained: "After training" };
 const NETWORKS = ["network", "other_network"];
+const TEAMS = ["team", "other_team"];
 const SETTINGS = ["step", "layer", "view", "moment", "measure", ...NETWORKS];
 const UNSIGNED = "#8B5CC8";
 const BROKEN = "#999999";
@@ -328,8 +329,15 @@ function chart(name, steps, heading, set) {
   return { element: make(`section.${name}`, {}, title, make("div.chart", {}, y, plot, x), keys), draw };
 }
 
+/** Which of a model's teams is shown. It is a menu where there is a Python to `ask` for another. */
+function teamOf(model, ask) {
+  if (!model.teams.length) return "";
+  if (!ask || model.teams.length === 1) return make("span.team", {}, new Map(model.teams).get(model.team));
+  return Object.assign(menu("Team", model.teams, ask), { value: model.team });
+}
+
 /** One model. `key` is the setting that holds its network. */
-function panel(model, key, settings, set) {
+function panel(model, key, settings, set, askTeam) {
   const redraw = () => set({});
   const verdict = (n) => `Network ${n.number}: ${n.status[n.chosen]}${n.kept ? "" : ", not used"}`;
   const networks = menu(
@@ -345,7 +353,7 @@ function panel(model, key, settings, set) {
   const element = make(
     "article",
     {},
-    make("header", {}, make("h3", {}, model.title), networks, status),
+    make("header", {}, make("h3", {}, model.title), teamOf(model, askTeam), networks, status),
     ...[...parts, ...charts].map((part) => part.element),
     make("footer", {}, model.notes.join(" ")),
   );
@@ -436,11 +444,11 @@ function switcher(key, labels, settings, set) {
 }
 
 /** Draw `scene` inside `host`. `tell` hears the reader's changes, and the result's `update` makes others. */
-function mount(host, scene, initial, tell = () => {}) {
+function mount(host, scene, initial, tell) {
   const settings = { ...initial };
   const set = (changes) => {
     update(changes);
-    tell(changes);
+    tell?.(changes);
   };
   const steps = [...new Set(scene.models.flatMap((m) => m.frames.map((f) => m.steps[f])))].sort((a, b) => a - b);
   const controls = [
@@ -448,7 +456,9 @@ function mount(host, scene, initial, tell = () => {}) {
     switcher("view", VIEWS, settings, set),
     switcher("moment", MOMENTS, settings, set),
   ];
-  const panels = scene.models.map((model, index) => panel(model, NETWORKS[index], settings, set));
+  const panels = scene.models.map((model, index) =>
+    panel(model, NETWORKS[index], settings, set, tell && ((name) => tell({ [TEAMS[index]]: name }))),
+  );
 
   function update(changes) {
     Object.assign(settings, changes);
