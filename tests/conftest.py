@@ -5,11 +5,14 @@ import shutil
 from urllib.parse import urlsplit
 
 import nbformat
+import numpy as np
 import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from playwright.sync_api import sync_playwright
 from screen import NAMES, trained
+
+import potential_info as pi
 
 
 @pytest.fixture(scope="module")
@@ -68,3 +71,13 @@ explorer"""
     page = new_notebook(cells=cells, metadata={"kernelspec": kernel})
     nbformat.write(NotebookClient(page).execute(cwd=folder), folder / "trial.ipynb")
     return folder / "trial.ipynb"
+
+
+@pytest.fixture(scope="session")
+def blended():
+    """A default fit that is made to keep every team, so also the additive one, which has no hidden layer."""
+    x = np.random.default_rng(0).normal(size=(150, 4))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("potential_info.model.blending.FAR_BEHIND", np.inf)
+        patch.setattr("potential_info.model.blending.mixtures", lambda teams: np.full((1, teams), 1 / teams))
+        return pi.PotentialRegressor(random_state=0).fit(x[:, :3], x @ [1, -2, 3, 1])

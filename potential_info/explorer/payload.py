@@ -55,7 +55,7 @@ class Recording:
         "The step that a network predicts from."
         return int(self.history.steps[self.chosen[network]])
 
-# %% ../../nbs/explorer/02_payload.ipynb #aee8ce93
+# %% ../../nbs/explorer/02_payload.ipynb #bbd3d8aa
 def _names(given: Iterable[Any] | None, count: int, kind: str) -> list[str]:
     names = [f"{kind} {number}" for number in range(1, count + 1)] if given is None else [str(name) for name in given]
     if len(names) != count:
@@ -70,7 +70,7 @@ def recording_of(
     title: str = "",
     team: str | None = None,
 ) -> Recording:
-    "The recording of a `History`, or of a fitted estimator's `team`. `names` and `outputs` name its inputs and outputs."
+    "The recording of a `History`, or of a fitted estimator's `team`, with optional names for inputs and outputs."
     if isinstance(model, History):
         recording = Recording(model, [], [], title, model.best_frame, np.ones(len(model.constant_loss), bool))
     elif hasattr(model, "teams_"):

@@ -28,7 +28,7 @@ from .style import axes, caption, compact, legend, literal, name_rows, row_edges
 # %% auto #0
 __all__ = ['FEW_POINTS', 'pair']
 
-# %% ../../nbs/plots/05_pairs.ipynb #ef758228
+# %% ../../nbs/plots/05_pairs.ipynb #58ae813c
 FEW_POINTS = 6
 _GAP_PLACE = 1.17  # in lengths of the axis
 
@@ -43,7 +43,7 @@ class _Side:
 
     @property
     def known(self) -> np.ndarray:
-        return self.points.notna()
+        return np.asarray(self.points.notna())
 
     @property
     def continuous(self) -> bool:
@@ -144,8 +144,8 @@ def _map(ax: Axes, across: _Side, up: _Side, values: np.ndarray, share: np.ndarr
     ax.imshow(image, origin="lower", extent=(left, right, bottom, top), aspect="auto", interpolation="none")
     ax.set(xlim=(left, right), ylim=(bottom, top))
 
-# %% ../../nbs/plots/05_pairs.ipynb #a0e2ab6f
-_GRID_ROWS, _GRID_COLUMNS = 12, 5
+# %% ../../nbs/plots/05_pairs.ipynb #d72242d7
+_GRID_ROWS, _GRID_COLUMNS = 12, FEW_POINTS
 _GRID_LETTERS = 26  # that fit side by side under the columns
 
 
@@ -158,16 +158,17 @@ def _grid(ax: Axes, down: _Side, across: _Side, values: np.ndarray, share: np.nd
     cells = np.ma.masked_where(share == 0, values)[np.ix_(rows, columns)]
     colours, middles = _scale(ax, cells.compressed(), unit), name_rows(ax, names)
     edges = np.arange(len(columns) + 1) - 0.5, row_edges(names)
-    ax.pcolormesh(*edges, cells, cmap=colours.cmap, norm=colours.norm, edgecolors="white")
+    low, high = colours.get_clim()
+    ax.pcolormesh(*edges, cells, cmap=_SIGNS, vmin=low, vmax=high, edgecolors="white")
     for (row, column), value in np.ma.ndenumerate(cells):
-        ink = "white" if colours.norm(value) > 0.85 else INK
+        ink = "white" if value > 0.7 * high else INK
         ax.text(column, middles[row], readable(value), ha="center", va="center", fontsize=8, color=ink)
-    turned = {"rotation": 0 if _upright(labels) else 90}
-    ax.set_xticks(range(len(columns)), [wrap(label) for label in labels], **turned, **literal(*labels))
+    turn = 0 if _upright(labels) else 90
+    ax.set_xticks(range(len(columns)), [wrap(label) for label in labels], rotation=turn, **literal(*labels))
     caption(ax.set_xlabel, footing, 28, fontsize=9)
     caption(ax.set_ylabel, heading, 28, fontsize=9)
 
-# %% ../../nbs/plots/05_pairs.ipynb #dee227fe
+# %% ../../nbs/plots/05_pairs.ipynb #2718e2f7
 def _size(first: _Side, second: _Side) -> tuple[float, float]:
     "In inches. `first` is the side with more to show."
     if second.continuous:
@@ -187,15 +188,15 @@ def pair(why: Explanation, first: Any, second: Any, ax: Axes | Figure | None = N
     one, other = _Side(first, rows, share.sum(1)), _Side(second, columns, share.sum(0))
     if not one.continuous and (other.continuous or len(other.points) > len(one.points)):
         one, other, values, share = other, one, values.T, share.T
-    title, (width, height) = f"{first} × {second}, beyond their curves", _size(one, other)
+    title, (width, height) = f"{first} × {second}", _size(one, other)
     ax = axes(ax, width, height + _extra_inches(title, first, second))
     if other.continuous:
         _map(ax, one, other, values, share, why.unit)
-        title += " (grey: no rows)"
     elif one.continuous:
         _lines(ax, one, other, values, share)
         caption(ax.set_ylabel, why.unit, 28, fontsize=9)
     else:
         _grid(ax, one, other, values, share, why.unit)
-    caption(ax.set_title, title, 32)
+    note = "beyond their curves" + " (grey: no rows)" * other.continuous
+    ax.set_title(f"{wrap(title, 32)}\n{note}", fontsize=10, **literal(title))
     return ax

@@ -180,6 +180,16 @@ def test_a_report_steps_through_the_fitted_model(page, tmp_path):
     assert_steps(page.locator(".explorer"), model.history_, network=model.kept_.argmax())
 
 
+def test_each_team_is_shown_with_its_share_even_without_a_hidden_layer(page, blended):
+    explorer = show(page, blended, blended, other_team="additive", step=3)
+    teams = next(iter(blended.teams_.values())), blended.teams_["additive"]
+    for panel, team in zip(explorer.locator("article").all(), teams, strict=True):
+        expect(panel.locator(".team")).to_have_text(f"Team “{team.name}”: {team.share:.0%} of the prediction")
+        expect(panel.locator(".layer")).to_have_count(len(team.history.architecture.sizes) - 1)
+        loss = team.history.train_loss[3, team.kept.argmax()]
+        assert_allclose(numbers(panel.locator(".losses b"))[0], loss, rtol=0.006)
+
+
 @pytest.fixture(scope="module")
 def lab(browser, notebook, tmp_path_factory):
     """The address of the notebook, saved without its widgets' state as is usual, in a JupyterLab of its own."""
@@ -237,6 +247,16 @@ def test_jupyterlab_steps_before_the_notebook_runs_and_then_keeps_in_step_with_p
     run_cell(page, "explorer.step, explorer.network = 5, 1")
     expect(explorer.get_by_label("Network")).to_have_value("1")
     assert_shows(explorer, layers_at(history, 5, network=1, assimilated=True))
+
+
+def test_the_reader_switches_teams_in_jupyterlab(page, lab, blended, tmp_path):
+    blended.save(path := tmp_path / "model.pinfo")
+    open_lab(page, lab)
+    output = run_cell(page, f"import potential_info as pi\n(teams := pi.explore(pi.load({str(path)!r})))")
+    explorer = output.locator("[data-explorer=live] .explorer")
+    explorer.get_by_label("Team").select_option("additive")
+    expect(explorer.locator(".layer")).to_have_count(1, timeout=SLOW)
+    expect(run_cell(page, "print(teams.team)")).to_have_text("additive")
 
 
 def test_the_playground_retrains_in_jupyterlab(page, lab):

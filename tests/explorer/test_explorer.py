@@ -97,6 +97,8 @@ def test_numpy_numbers_and_one_off_iterators_are_accepted(history):
         ({"network": -1}, "network must be from 0 to 2"),
         ({"view": "biases"}, "view must be one of"),
         ({"other_network": 0}, "no setting called 'other_network'"),
+        ({"team": "rich"}, "Only a fitted model has teams"),
+        ({"other_team": "rich"}, "needs a second model"),
         ({"other": [1, 2]}, "Cannot explore this list"),
     ],
 )
@@ -131,3 +133,17 @@ def test_a_saved_estimator_opens_where_it_predicts_from(estimator, tmp_path):
 def test_the_public_names_load_on_first_use():
     assert pi.explorer.explore is pi.explore and set(pi.explorer.__all__) <= set(dir(pi.explorer))
     assert all(hasattr(pi.explorer, name) for name in pi.explorer.__all__) and not hasattr(pi.explorer, "explor")
+
+
+def test_the_browser_or_python_can_switch_teams(blended):
+    explorer, leader = pi.explore(blended, view="compressed", layer=3), next(iter(blended.teams_))
+    assert explorer.team == leader
+    explorer.set_state({"team": "additive"})  # as the widget's menu does
+    team, (packed,) = blended.teams_["additive"], explorer.get_state()["_scene"]["models"]
+    assert packed["team"] == "additive" and sorted(packed["inputs"]) == sorted(team.design.encoder.input_names)
+    assert explorer.to_html() == pi.explore(blended, team="additive", view="compressed").to_html()
+    with pytest.raises(ValueError, match=f"no team called 'best'.*{leader}"):
+        explorer.team = "best"
+    assert explorer.team == "additive"
+    explorer.team = leader
+    assert explorer.recordings[0].history is blended.history_

@@ -102,6 +102,8 @@ def test_explanations_show_names_whole_and_name_their_class(model, table, kind):
         "reasons": (model, table[0].iloc[0], "$no$"),
         "curves": (model.explain("$no$"), table[0].columns.drop("constant")),
     }
+    if kind == "reasons":  # room for every column beside the pairs
+        arguments[kind] += (20,)
     text = drawn_text(getattr(plots, kind)(*arguments.get(kind, [model.explain("$no$")])))
     assert all(name in text for name in (NAMES[1:3] if kind == "interactions" else NAMES))
     assert "売上=$no$" in text and "$yes$" not in text
@@ -220,3 +222,83 @@ def test_the_report_loads_neither_seaborn_nor_pyplot():
     heavy = {"seaborn", "matplotlib.pyplot", "ipywidgets", "anywidget"}
     code = f"import sys, potential_info.plots.report; assert not {heavy} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.fixture(scope="module")
+def paired():
+    """Pairs of every kind: a long tail, dates and labels, with gaps in each."""
+    rng, tail = np.random.default_rng(0), NAMES[-1]
+    z, days = rng.normal(size=(2, 2000)), rng.integers(0, 900, 2000)
+    x = pd.DataFrame({tail: np.exp(2 * z[0]) * 1e5, "$a$": pd.Timestamp("2020-01-01") + pd.to_timedelta(days, "D")})
+    x["売上高"], x[7] = rng.choice(NAMES, 2000), rng.choice([*NAMES, None], 2000)
+    y = (np.tanh(z[0]) + (x["売上高"] == "$a$")) * (days - 450) / 80 + 6 * x["売上高"].isin(NAMES[:2]) * x[7].isin(
+        NAMES[2:]
+    )
+    x.loc[:150, tail], x.loc[100:300, "$a$"] = np.nan, None
+    return pi.PotentialRegressor(random_state=0).fit(x, (y + z[1]).rename("$y$"))
+
+
+@pytest.mark.parametrize("turn", [1, -1])
+@pytest.mark.parametrize(
+    ("names", "words"),
+    [
+        ((NAMES[-1], "$a$"), ["missing", "2021", "fullrange", "grey:norows"]),
+        (("$a$", "売上高"), [*NAMES, "missing", "2021"]),
+        (("売上高", 7), [*NAMES, "(missing)"]),
+    ],
+)
+def test_every_kind_of_pair_is_legible(paired, names, words, turn):
+    text = drawn_text(plots.pair(paired.explain(), *names[::turn]))
+    assert all(str(word) in text for word in [*names, *words, "$y$"])
+
+
+def test_a_pairs_lines_and_cells_hold_its_numbers(paired):
+    why = paired.explain()
+    points = why.pair("売上高", "$a$").dropna(subset="second")
+    dotted = [line.get_ydata() for line in plots.pair(why, "売上高", "$a$").lines if line.get_linestyle() == ":"]
+    assert_allclose(np.ravel(dotted), points["contribution"])
+    cells = plots.pair(why, 7, "売上高").collections[0]
+    assert_allclose(cells.get_array().ravel(), why.pair(7, "売上高")["contribution"])
+    assert cells.norm(0) == 0.5
+
+
+@pytest.mark.parametrize(("label", "sign"), [("high", 1), ("low", -1)])
+def test_a_map_is_blue_where_the_pair_adds_to_the_class_and_faded_where_no_rows_lie(three_classes, label, sign):
+    ax = plots.pair(three_classes.explain(label), "a", "b")
+    image, (left, right, bottom, top) = ax.images[0].get_array(), ax.images[0].get_extent()
+
+    def pixel(a, b):
+        return image[int((b - bottom) / (top - bottom) * len(image)), int((a - left) / (right - left) * image.shape[1])]
+
+    for a, b in (-0.8, -0.8), (-0.8, 0.8), (0.8, -0.8):
+        red, _, blue, opacity = pixel(a, b)
+        assert np.sign(blue - red) == sign * np.sign(a * b) and opacity > 0.9
+    assert pixel(0.95, 0.95)[3] < 0.5 and f"={label}" in drawn_text(ax)
+
+
+@pytest.fixture(scope="module")
+def three_classes():
+    rng = np.random.default_rng(0)
+    x = pd.DataFrame(rng.uniform(-1, 1, (2000, 2)), columns=["a", "b"]).query("a < 0.6 or b < 0.6")
+    y = pd.qcut(x.a * x.b + rng.normal(0, 0.15, len(x)), 3, ["low", "middle", "high"])
+    return pi.PotentialClassifier(random_state=0).fit(x, y)
+
+
+def test_the_map_of_interactions_marks_just_the_detected_pairs(model):
+    why = model.explain()
+    ax = plots.interactions(why)
+    rows = dict(zip(ax.get_yticks(), (label.get_text() for label in ax.get_yticklabels()), strict=True))
+    marked = {rows[y].rsplit(" (")[0] for _, y in ax.collections[1].get_offsets()}
+    assert marked == {"$a$", "売上高"} and why.interactions["detected"].sum() == 1 < len(why.interactions)
+
+
+def test_reasons_name_a_pair_with_the_rows_values(model, table):
+    text = drawn_text(plots.reasons(model, table[0].iloc[[100]].assign(**{"$a$": 2.0, "売上高": 1.5})))
+    assert "$a$=2×売上高=1.5|" in text
+
+
+def test_the_plots_of_histories_take_any_team(blended):
+    for team in blended.teams_.values():
+        assert_allclose(plots.measure(team, "train_loss").lines[0].get_ydata(), team.history.train_loss.mean(1), 1e-5)
+        assert "step" in drawn_text(plots.weight_grid(team))
+    assert all(name in drawn_text(plots.information(blended.teams_)) for name in blended.teams_)

@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -113,3 +114,39 @@ def test_a_failure_keeps_the_old_report(tmp_path):
     with pytest.raises(ValueError, match="not fitted"):
         report.write_report(pi.PotentialClassifier(), path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize(("sign", "at_no", "at_yes"), [(1, "raises", "lowers"), (-1, "lowers", "raises")])
+def test_xor_and_its_opposite_read_differently_and_neither_column_is_noise(page, tmp_path, sign, at_no, at_yes):
+    rng = np.random.default_rng(0)
+    x = pd.DataFrame(rng.choice(["no", "yes"], (800, 2)), columns=["a", "b"])
+    model = pi.PotentialRegressor(random_state=0).fit(x, sign * 4 * (x.a != x.b) + rng.normal(0, 0.5, 800))
+    open_report(page, model, tmp_path)
+    pattern = rf"from “no” to “yes” {at_no} it by (\S+) where . is “no”, but {at_yes} it by (\S+) where . is “yes”"
+    sizes = re.search(pattern, page.inner_text("figcaption")).groups()
+    assert list(map(float, sizes)) == pytest.approx([4, 4], abs=0.3)
+    directions = {row[0]: row[1] for row in cells(page, "#matters-1")}
+    assert directions == {"a": "acts together with b", "b": "acts together with a"}
+    assert "curves and pairs" in page.inner_text("#scores")
+
+
+def test_a_pair_is_drawn_whatever_the_fidelity_and_the_teams_are_described(page, tmp_path):
+    x, y = table(1500)
+    model = pi.PotentialRegressor(random_state=0).fit(
+        x, 3 * y - 2 * (y - x @ [2, -2, 1, -1, 1]) + x["$a$"] * x[NAMES[-1]]
+    )
+    assert model.explain().fidelity > 0.95
+    page.set_viewport_size({"width": 360, "height": 740})
+    open_report(page, model, tmp_path)
+    assert all(name in page.inner_text(".pairs figcaption") for name in ("$a$", NAMES[-1]))
+    assert "act together" in page.inner_text("#summary")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360 and page.evaluate(CLIPPED) == []
+    teams = [team for team in model.teams_.values() if team.share]
+    for team, line in zip(teams, page.locator("#teams li").all_inner_texts(), strict=True):
+        assert f"“{team.name}” team gives {team.share:.0%}" in line and f"averages {team.kept.sum()} of" in line
+
+
+def test_a_model_of_format_1_gets_a_report_without_surfaces(page, tmp_path):
+    open_report(page, pi.load(Path(__file__).parents[1] / "format_1" / "model.pinfo"), tmp_path)
+    assert page.locator("figure").count() > 0 == page.locator(".pairs").count()
+    assert "curves alone" in page.inner_text("#scores")
