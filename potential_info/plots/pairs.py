@@ -28,8 +28,8 @@ from .style import axes, caption, compact, legend, literal, name_rows, row_edges
 # %% auto #0
 __all__ = ['FEW_POINTS', 'pair']
 
-# %% ../../nbs/plots/05_pairs.ipynb #58ae813c
-FEW_POINTS = 6
+# %% ../../nbs/plots/05_pairs.ipynb #873f1d20
+FEW_POINTS = 7  # the days of a week
 _GAP_PLACE = 1.17  # in lengths of the axis
 
 

@@ -79,11 +79,13 @@ def _charts(allowance: int) -> list[Callable[..., Any]]:
         return [effect_plots.importance, effect_plots.effects]
     return [effect_plots.importance] if allowance else []
 
-# %% ../../nbs/plots/06_report.ipynb #586750b9
+# %% ../../nbs/plots/06_report.ipynb #5ea77148
 def _section(why: Explanation, sections: int, surfaces: bool) -> dict[str, Any]:
     table = why.table[[name not in why.left_out for name in why.table.index]]
     found = [] if why.collapsed else list(table.index[table["detected"]])
-    allowance = min(FIGURES_EACH, FIGURES // sections) if found else 0
+    acting = _pair_figures(why, sections) if surfaces and not why.collapsed else []
+    drawn = sum(drawing is not None for drawing, _ in acting)
+    allowance = min(FIGURES_EACH, FIGURES // sections - drawn) if found else 0
     charts, pairs = _charts(allowance), _named_pairs(why, surfaces)
     curved = [name for name in found if not acts_through(why, name)]
     rows = max(FEWEST_TABLE_ROWS, min(TABLE_ROWS_EACH, TABLE_ROWS // sections))
@@ -94,7 +96,7 @@ def _section(why: Explanation, sections: int, surfaces: bool) -> dict[str, Any]:
         "charts": [_svg(chart, why, _BARS) for chart in charts],
         "curves": [_svg(effect_plots.curve, why, name) for name in curved[: allowance - len(charts)]],
         "pairs": pairs,
-        "acting": _pair_figures(why, sections) if surfaces and pairs else [],
+        "acting": acting,
         "maps": [_svg(effect_plots.interactions, why)] if pairs and sections == 1 else [],
         "columns": list(table.head(rows).itertuples()),
         "used": len(table),
@@ -131,13 +133,19 @@ def _by_reason(left_out: dict[Hashable, str]) -> dict[str, list[Hashable]]:
         reason: [name for name in left_out if left_out[name] == reason] for reason in dict.fromkeys(left_out.values())
     }
 
-# %% ../../nbs/plots/06_report.ipynb #379c6826
+# %% ../../nbs/plots/06_report.ipynb #4637efba
 def _template() -> jinja2.Template:
     web = files("potential_info") / "web"
     loader = jinja2.FunctionLoader(lambda name: (web / name).read_text(encoding="utf-8"))
     pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     pages.filters |= {"number": readable, "percent": "{:.1%}".format, "thousands": "{:,}".format}
-    pages.globals |= {"standing": _standing, "direction": _direction, "palette": palette, "version": __version__}
+    pages.globals |= {
+        "standing": _standing,
+        "direction": _direction,
+        "acts_through": acts_through,
+        "palette": palette,
+        "version": __version__,
+    }
     return pages.get_template("report.html")
 
 # %% ../../nbs/plots/06_report.ipynb #e7f6cc5c

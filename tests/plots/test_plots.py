@@ -287,9 +287,11 @@ def three_classes():
 def test_the_map_of_interactions_marks_just_the_detected_pairs(model):
     why = model.explain()
     ax = plots.interactions(why)
-    rows = dict(zip(ax.get_yticks(), (label.get_text() for label in ax.get_yticklabels()), strict=True))
-    marked = {rows[y].rsplit(" (")[0] for _, y in ax.collections[1].get_offsets()}
-    assert marked == {"$a$", "売上高"} and why.interactions["detected"].sum() == 1 < len(why.interactions)
+    labels = ["".join(label.get_text().split()).rsplit("(")[0] for label in ax.get_yticklabels()]
+    rows = dict(zip(ax.get_yticks(), labels, strict=True))
+    marked = {frozenset([labels[int(x)], rows[y]]) for x, y in ax.collections[1].get_offsets()}
+    found = why.interactions.query("detected")[["first", "second"]].to_numpy()
+    assert marked == {frozenset(map(str, pair)) for pair in found} and 0 < len(found) < len(why.interactions)
 
 
 def test_reasons_name_a_pair_with_the_rows_values(model, table):
