@@ -68,7 +68,7 @@ def _mixture_losses(
     sums = np.array([np.bincount(folds.of_row, loss, folds.count) for loss in losses])
     return sums, np.array([diversity(family, np.tensordot(share, outputs, 1)) for share in shares])
 
-# %% ../../nbs/model/09_blending.ipynb #1510f8ad
+# %% ../../nbs/model/09_blending.ipynb #40c5cdcd
 FAR_BEHIND = 1.4  # times the best team's loss
 
 
