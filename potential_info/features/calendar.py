@@ -18,8 +18,8 @@ from .dtypes import on_a_line
 from ..tables.labels import MISSING
 
 # %% auto #0
-__all__ = ['CYCLES', 'WEEKDAYS', 'COPY', 'MOST_BENDS', 'BY_CHANCE', 'MOST_ROWS', 'MOST_CELLS', 'Cycle', 'zones_of', 'clock_of',
-           'Part', 'chance_of', 'helps', 'helpful_parts']
+__all__ = ['CYCLES', 'WEEKDAYS', 'COPY', 'MOST_BENDS', 'BY_CHANCE', 'FEWEST_UNUSUAL', 'MOST_ROWS', 'MOST_CELLS', 'Cycle',
+           'zones_of', 'clock_of', 'Part', 'chance_of', 'helps', 'helpful_parts']
 
 # %% ../../nbs/features/13_calendar.ipynb #f8f62e35
 class Cycle(NamedTuple):
@@ -105,16 +105,19 @@ def _has_copy(values: np.ndarray, others: np.ndarray) -> bool:
     values, others = values - values.mean(), others - others.mean(0)
     return bool((abs(values @ others) > COPY * np.linalg.norm(values) * np.linalg.norm(others, axis=0)).any())
 
-# %% ../../nbs/features/13_calendar.ipynb #a1ef695d
+# %% ../../nbs/features/13_calendar.ipynb #f5d87c02
 MOST_BENDS = 16
-BY_CHANCE = 0.0005  # for each of three parts; far under 1%, since the F test is rough for a rare class
+BY_CHANCE = 0.0002  # for each of three parts; far under 1%, since the F test is only roughly right
+FEWEST_UNUSUAL = 24  # rows of a rare class: one for each hour. Fewer can share a phase by luck
 
 
 def helps(cycle: Cycle, clock: pd.DatetimeIndex, others: np.ndarray, ranks: np.ndarray) -> bool:
     "Whether the `ranks` of the targets follow this cycle, beyond a trend and what the `others` say of it."
     days, phase = on_a_line(pd.Series(clock)), getattr(clock, cycle.phase).to_numpy()
-    rounds = np.ptp(days) / cycle.length
-    if rounds <= 1 or not np.ptp(phase) or _has_copy(getattr(clock, cycle.value).to_numpy(), others):
+    rounds, ranks = np.ptp(days) / cycle.length, ranks[:, (ranks != np.median(ranks, 0)).sum(0) >= FEWEST_UNUSUAL]
+    if rounds <= 1 or not ranks.size or not np.ptp(phase):
+        return False
+    if _has_copy(getattr(clock, cycle.value).to_numpy(), others):
         return False
     periods = clock.to_numpy().astype(f"datetime64[{cycle.period}]")
     _, first, period, counts = np.unique(periods, return_index=True, return_inverse=True, return_counts=True)
