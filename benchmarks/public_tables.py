@@ -10,11 +10,14 @@ from table_sources import MANIFEST, load
 
 import potential_info as pi
 
+SETS = {"structured": "The twelve structured tables", "tables": "The 17 noisy tables"}
+SPLITS = (0, 1, 2)
+
 
 @dataclass
 class Table:
     name: str
-    tuning: bool  # whether the default recipe was tuned on other splits of it
+    tuning: bool  # whether the default recipe was tuned on it
     regression: bool
     X: pd.DataFrame
     X_test: pd.DataFrame
@@ -25,10 +28,11 @@ class Table:
         model = pi.PotentialRegressor if self.regression else pi.PotentialClassifier
         return model(random_state=seed, verbose=False, **settings)
 
-    def loss(self, model):
+    def loss(self, model, X=None):
+        X = self.X_test if X is None else X
         if self.regression:
-            return root_mean_squared_error(self.y_test, model.predict(self.X_test))
-        return log_loss(self.y_test, model.predict_proba(self.X_test), labels=model.classes_)
+            return root_mean_squared_error(self.y_test, model.predict(X))
+        return log_loss(self.y_test, model.predict_proba(X), labels=model.classes_)
 
 
 def tables(set="tables", split=0):

@@ -1,9 +1,13 @@
 """Time and peak memory on shapes that nothing was tuned to. Each shape runs in a process of its own."""
 
 import resource
+import subprocess
+import sys
+import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,6 +20,7 @@ SHAPES = [
     (10_000, 30, 20, 0),
     (50_000, 10, 2, 5_000),
 ]
+RELEASE, COMPARED = "7d5715e", [(100_000, 30, 2, 0), (50_000, 10, 2, 5_000)]
 
 
 def simulated(rows, columns, classes=2, levels=0):
@@ -30,7 +35,7 @@ def simulated(rows, columns, classes=2, levels=0):
 def measure(shape):
     import potential_info as pi
 
-    pi.PotentialClassifier(steps=10, verbose=False).fit(*simulated(500, 5))  # warm up
+    pi.PotentialClassifier(verbose=False).fit(*simulated(500, 5))  # warm up
     X, y = simulated(*shape)
     model, seconds = pi.PotentialClassifier(random_state=0, verbose=False), []
     for work in (lambda: model.fit(X, y).explain(), lambda: model.predict(X), lambda: model.contributions(X)):
@@ -38,6 +43,22 @@ def measure(shape):
         work()
         seconds.append(time.perf_counter() - start)
     return *seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+
+
+def of_the_release(shapes):
+    """The same measurements, with the last release's package from this repository's history."""
+    with tempfile.TemporaryDirectory() as folder:
+        root = Path(__file__).parents[1]
+        archive = subprocess.run(
+            ["git", "archive", RELEASE, "potential_info"], cwd=root, capture_output=True, check=True
+        )
+        subprocess.run(["tar", "x", "-C", folder], input=archive.stdout, check=True)
+        with ProcessPoolExecutor(1, get_context("spawn"), _prefer, (folder,)) as pool:
+            return list(pool.map(measure, shapes))
+
+
+def _prefer(folder):
+    sys.path.insert(0, folder)
 
 
 def main():
@@ -60,7 +81,12 @@ def main():
         [f"Ten times the {name}, at worst", "", "", "", *(f"{v:.1f}×" for v in worst)]
         for name, worst in tenfold.items()
     ]
-    publish("scaling", pd.DataFrame(lines, columns=names))
+    shares = [results[shape][0] / old[0] for shape, old in zip(COMPARED, of_the_release(COMPARED), strict=True)]
+    publish(
+        "scaling",
+        pd.DataFrame(lines, columns=names),
+        f"`fit` and `explain` take {shares[0]:.2f} of release 0.1.0's time on 100,000 rows, and {shares[1]:.2f} with 5,000 levels.",
+    )
 
 
 if __name__ == "__main__":

@@ -39,6 +39,15 @@ def orders(rng, rows=4000):
     return X.astype({"real": "category"}), rng.normal(size=80)[product]
 
 
+def rules(rng, rows=4000, columns=40):
+    """Three rules, each of two or three thresholds, among many useless columns."""
+    X, signal = pd.DataFrame(rng.random((rows, columns))).add_prefix("x"), np.zeros(rows)
+    for size, effect in ((2, 5), (3, 4), (2, -4)):
+        chosen = X.iloc[:, rng.permutation(columns)[:size]]
+        signal += effect * (chosen > rng.uniform(0.3, 0.6, size)).all(axis=1).to_numpy()
+    return X, signal - signal.mean()
+
+
 def as_given(rows, rng):
     return np.arange(rows)
 

@@ -14,6 +14,7 @@ import potential_info as pi
 
 EFFECTS = np.array([1.0, -0.75, 0.5, 0.25, 0, 0, 0, 0, 0, 0])
 REAL = EFFECTS != 0
+DATASETS = 50
 
 
 def fitted(task, X, y, seed):
@@ -31,7 +32,7 @@ def linear_truth(task, rows, correlation, seed):
     return covered[REAL].mean(), table["detected"][~REAL].mean(), table["detected"].iloc[2], width[REAL].mean()
 
 
-def intervals(datasets=100, sizes=(200, 1000, 5000)):
+def intervals(datasets=DATASETS, sizes=(200, 1000, 5000)):
     lines = []
     for task, rows, correlation in itertools.product(("classification", "regression"), sizes, (0.0, 0.6)):
         runs = Parallel(-1)(delayed(linear_truth)(task, rows, correlation, seed) for seed in range(datasets))
@@ -61,7 +62,7 @@ def one_real_column(task, kind, seed):
     return noise["detected"].mean(), ((noise["low"] <= 0) & (noise["high"] >= 0)).mean(), table["detected"]["real"]
 
 
-def kinds_of_table(datasets=100):
+def kinds_of_table(datasets=DATASETS):
     lines = []
     for kind, task in itertools.product(KINDS, ("classification", "regression")):
         runs = Parallel(-1)(delayed(one_real_column)(task, kind, seed) for seed in range(datasets))
@@ -95,6 +96,29 @@ def curves():
     return pd.DataFrame(lines, columns=["Task", "Rows", "Our curves' error", "EBM's"])
 
 
+def planted_pair(task, truth, seed):
+    """The share of the other listed pairs that are detected, and whether the planted one is."""
+    rng = np.random.default_rng([seed, 2])
+    X = (0.3**0.5 * rng.normal(size=(1500, 1)) + 0.7**0.5 * rng.normal(size=(1500, 10))).clip(-3, 3)
+    curves = sum(curve(x) for curve, x in zip(CURVES, X.T, strict=False)) - 1
+    pair = {"None": 0, "Of two real columns": X[:, 0] * X[:, 2], "Without main effects": X[:, 7] * X[:, 8]}[truth]
+    listed = fitted(task, X, outcome(task, curves + 0.5 * pair, rng), seed).explain().interactions
+    names = {"None": "", "Of two real columns": "x0x2", "Without main effects": "x7x8"}[truth]
+    planted = listed["first"] + listed["second"] == names
+    return listed["detected"][~planted].mean(), listed["detected"][planted].any()
+
+
+def pairs(datasets=DATASETS):
+    lines = []
+    for truth, task in itertools.product(
+        ("None", "Of two real columns", "Without main effects"), ("classification", "regression")
+    ):
+        false, found = np.mean(Parallel(-1)(delayed(planted_pair)(task, truth, seed) for seed in range(datasets)), 0)
+        lines.append([truth, task, f"{false:.1%}", "" if truth == "None" else f"{found:.0%}"])
+        print(*lines[-1], flush=True)
+    return pd.DataFrame(lines, columns=["Planted pair", "Task", "Other listed pairs detected", "Planted pair detected"])
+
+
 def xor(seed):
     X = np.random.default_rng(seed).normal(size=(4000, 10))
     y = (X[:, 3] > 0) ^ (X[:, 7] > 0)
@@ -107,10 +131,12 @@ if __name__ == "__main__":
     accuracy, fidelity, pair = np.transpose(Parallel(-1)(delayed(xor)(seed) for seed in range(20)))
     publish(
         "trust",
-        "Ten normal columns, four with effects of 1, -0.75, 0.5 and 0.25; 100 data sets a line.",
+        f"Ten normal columns, four with effects of 1, -0.75, 0.5 and 0.25; {DATASETS} data sets a line, here and below.",
         intervals(),
-        "Other kinds of table, each with one real column beside noise; 100 data sets a line.",
+        "Other kinds of table, each with one real column beside noise.",
         kinds_of_table(),
+        "Ten correlated columns and 1,500 rows: four curves, and perhaps half the product of two columns.",
+        pairs(),
         "An additive truth (a line, a parabola, a sine, a step and a useless column): root mean square error of the "
         "curves on new rows, over 4 data sets a line.",
         curves(),

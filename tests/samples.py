@@ -15,9 +15,14 @@ def table(rows=400, seed=0):
     return X, 2 * X.x - (X.w - 50) / 10 + 1.5 * (X.area == "n") + rng.logistic(size=rows)
 
 
+def _quick(settings):
+    """Without settings, the default. With any, one team of eight networks."""
+    return {"random_state": 0} | ({"n_networks": 8} | settings if settings else {})
+
+
 def classifier(**settings):
-    return pi.PotentialClassifier(**{"n_networks": 8, "random_state": 0, **settings})
+    return pi.PotentialClassifier(**_quick(settings))
 
 
 def regressor(**settings):
-    return pi.PotentialRegressor(**{"n_networks": 8, "random_state": 0, **settings})
+    return pi.PotentialRegressor(**_quick(settings))

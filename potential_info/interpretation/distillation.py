@@ -108,8 +108,8 @@ class WideCurve(Table):
         diagonal = self.transposed_times(weight) + RIDGE * weight.mean()
         return lambda gradient: gradient / diagonal[:, None]
 
-# %% ../../nbs/interpretation/03_distillation.ipynb #25ed7073
-SURFACE_RIDGE, SURFACE_SMOOTHING = 0.1, 0.5  # rows; chosen on the tuning half of the benchmark tables
+# %% ../../nbs/interpretation/03_distillation.ipynb #603d34a8
+SURFACE_RIDGE, SURFACE_SMOOTHING = 0.01, 0.08  # rows; chosen on the tuning half of the benchmark tables
 
 
 def _roughness(size: int, numeric: bool) -> np.ndarray:
@@ -127,14 +127,15 @@ def _surface_penalty(first: tuple[int, bool], second: tuple[int, bool]) -> tuple
     band[lower.row - lower.col, lower.col] = lower.data
     return penalty, band
 
-# %% ../../nbs/interpretation/03_distillation.ipynb #62ec126d
+# %% ../../nbs/interpretation/03_distillation.ipynb #d7d57a11
 class Surface(Table):
     "A value for each pair of two axes' points. `positions` are the rows' along each."
 
-    def __init__(self, axes: Sequence[Axis], positions: Sequence[np.ndarray]) -> None:
+    def __init__(self, axes: Sequence[Axis], positions: Sequence[np.ndarray], stiffness: float = 1.0) -> None:
         self.axes, self.positions, self.shape = tuple(axes), positions, tuple(axis.size for axis in axes)
         self.hats = Hats.of(positions, self.shape)
-        self.penalty, self._band = _surface_penalty(*((axis.size, isinstance(axis.column, Numbers)) for axis in axes))
+        penalty, band = _surface_penalty(*((axis.size, isinstance(axis.column, Numbers)) for axis in axes))
+        self.penalty, self._band = stiffness * penalty, stiffness * band
 
     def solver(self, weight: np.ndarray) -> Solver:
         band = banded_gram(self.hats.index, self.hats.value, weight, self.hats.size, len(self._band) - 1)

@@ -22,8 +22,9 @@ from ..model.scoring import DIVERSITY_ROWS, diversity, less_diversity
 
 # %% auto #0
 __all__ = ['BINS', 'SCREENED_ROWS', 'JITTER', 'ROUNDS', 'MOST_AXIS_POINTS', 'PROMISE_KEPT', 'TRIALS_A_PLACE', 'TOLERANCE',
-           'NOISE', 'MORE_LISTED', 'HIDDEN_ONE_IN', 'MOST_OPTIMISM', 'RowLosses', 'Screen', 'purified', 'Distillation',
-           'add_best', 'purify', 'optimism', 'as_if_new', 'fewest_that_reach', 'choose_pairs']
+           'NOISE', 'MORE_LISTED', 'MOST_STIFFNESS', 'HIDDEN_ONE_IN', 'MOST_OPTIMISM', 'RowLosses', 'Screen',
+           'purified', 'Distillation', 'add_best', 'purify', 'optimism', 'as_if_new', 'fewest_that_reach',
+           'choose_pairs']
 
 # %% ../../nbs/interpretation/04_interactions.ipynb #36a2fec1
 BINS, SCREENED_ROWS = 8, 5_000
@@ -81,12 +82,12 @@ def purified(surface: Surface, coefficients: np.ndarray, rows: int) -> np.ndarra
     pure = coefficients.reshape(height, width, -1) - effects[:height, None] - effects[height:]
     return (pure * np.outer(seen[:height], seen[height:])[..., None]).reshape(coefficients.shape)
 
-# %% ../../nbs/interpretation/04_interactions.ipynb #7b71755b
+# %% ../../nbs/interpretation/04_interactions.ipynb #2c7af0f3
 ROUNDS = (2, 3, 5, 10, 10, 10)
 MOST_AXIS_POINTS = 24
 PROMISE_KEPT, TRIALS_A_PLACE = 0.5, 2
 TOLERANCE, NOISE = 0.003, 0.5  # of the held-out loss; and standard errors
-MORE_LISTED = 10
+MORE_LISTED, MOST_STIFFNESS = 10, 300
 HIDDEN_ONE_IN = 6
 
 
@@ -127,13 +128,15 @@ class Distillation:
         for student in self.students:
             student.backfit(list(blocks), weights)
 
-# %% ../../nbs/interpretation/04_interactions.ipynb #ef8d661f
+# %% ../../nbs/interpretation/04_interactions.ipynb #2c4995e2
 def add_best(model: Distillation, screen: Screen, count: int, promise: float = PROMISE_KEPT) -> Iterator[Surface]:
     "Add up to so many surfaces, yielding after each."
     taken, stop = {tuple(axis.column for axis in each.axes) for each in model.surfaces}, len(model.surfaces) + count
+    missed = sum(each.residual[:, 0] ** 2 @ (1 / (each.curvature + each.anchor)) for each in model.students) / 2
     new = (each for each in screen.ranked(model.students) if each[0] not in taken)
     for pair, gain in list(itertools.islice(new, TRIALS_A_PLACE * count)):
-        surface = Surface(*zip(*map(model.axis, pair), strict=True))
+        axes, positions = zip(*map(model.axis, pair), strict=True)
+        surface = Surface(axes, positions, stiffness=min(MOST_STIFFNESS, missed / max(gain, 1e-300)))
         steps, saved = zip(*(student.propose(surface) for student in model.students), strict=True)
         if sum(saved) >= promise * gain:
             for student, step in zip(model.students, steps, strict=True):

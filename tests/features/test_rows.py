@@ -104,7 +104,7 @@ def test_a_fold_whose_networks_all_failed_is_scored_too():
 
 @pytest.mark.filterwarnings("ignore:.*give the target away")
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("tail", ["lognormal", "pareto"])
+@pytest.mark.parametrize("tail", ["lognormal", "pareto", "both sides"])
 def test_a_line_is_followed_along_a_long_tail(tail, seed):
     rng = np.random.default_rng(seed)
     draws = {
