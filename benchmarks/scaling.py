@@ -85,7 +85,8 @@ def main():
     publish(
         "scaling",
         pd.DataFrame(lines, columns=names),
-        f"`fit` and `explain` take {shares[0]:.2f} of release 0.1.0's time on 100,000 rows, and {shares[1]:.2f} with 5,000 levels.",
+        f"`fit` and `explain` take {shares[0]:.2f} of release 0.1.0's time on 100,000 rows, "
+        f"and {shares[1]:.2f} with 5,000 levels.",
     )
 
 

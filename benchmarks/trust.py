@@ -131,7 +131,7 @@ if __name__ == "__main__":
     accuracy, fidelity, pair = np.transpose(Parallel(-1)(delayed(xor)(seed) for seed in range(20)))
     publish(
         "trust",
-        f"Ten normal columns, four with effects of 1, -0.75, 0.5 and 0.25; {DATASETS} data sets a line, here and below.",
+        f"Ten normal columns, four with effects of 1, -0.75, 0.5 and 0.25; {DATASETS} data sets a line, as below.",
         intervals(),
         "Other kinds of table, each with one real column beside noise.",
         kinds_of_table(),

@@ -74,7 +74,7 @@ def _pair(findings: Findings, encoder: Encoder, side: Side, names: tuple[Hashabl
 # %% ../../nbs/interpretation/13_explanation.ipynb #571083b9
 LOW_FIDELITY, LEADING_PAIRS = 0.7, 5
 
-# %% ../../nbs/interpretation/13_explanation.ipynb #2f5ce947
+# %% ../../nbs/interpretation/13_explanation.ipynb #4b6c55ef
 class Explanation:
     """Why a model predicts what it does, for the class `label` (`None` in regression), in `unit`.
 
@@ -108,7 +108,7 @@ class Explanation:
     def pair(self, first: Hashable, second: Hashable) -> pd.DataFrame:
         """What two columns add together, beyond their curves, at each pair of knots or levels.
 
-        `share` is that of the rows there. The surface is straight between knots, and each line of it averages to zero."""
+        `share` is that of the rows there. The surface is straight between knots, and each line averages to zero."""
         return _pair(*self._source, (first, second))
 
     @property

@@ -22,9 +22,9 @@ from ..model.scoring import DIVERSITY_ROWS, diversity, less_diversity
 
 # %% auto #0
 __all__ = ['BINS', 'SCREENED_ROWS', 'JITTER', 'ROUNDS', 'MOST_AXIS_POINTS', 'PROMISE_KEPT', 'TRIALS_A_PLACE', 'TOLERANCE',
-           'NOISE', 'MORE_LISTED', 'MOST_STIFFNESS', 'HIDDEN_ONE_IN', 'MOST_OPTIMISM', 'RowLosses', 'Screen',
-           'purified', 'Distillation', 'add_best', 'purify', 'optimism', 'as_if_new', 'fewest_that_reach',
-           'choose_pairs']
+           'NOISE', 'NOISE_FOR_ANY', 'MORE_LISTED', 'MOST_STIFFNESS', 'HIDDEN_ONE_IN', 'SETTLED', 'MOST_OPTIMISM',
+           'RowLosses', 'Screen', 'purified', 'Distillation', 'add_best', 'purify', 'optimism', 'as_if_new',
+           'fewest_that_reach', 'choose_pairs']
 
 # %% ../../nbs/interpretation/04_interactions.ipynb #36a2fec1
 BINS, SCREENED_ROWS = 8, 5_000
@@ -65,30 +65,27 @@ class Screen:
         for pair in np.argsort(-gains, kind="stable"):
             yield (self.columns[first[pair]], self.columns[second[pair]]), gains[pair]
 
-# %% ../../nbs/interpretation/04_interactions.ipynb #5da2ccf0
+# %% ../../nbs/interpretation/04_interactions.ipynb #efcac4ac
 JITTER = 1e-8  # rows; a constant could go to either axis
 
 
 def purified(surface: Surface, coefficients: np.ndarray, rows: int) -> np.ndarray:
-    "`coefficients` less their main effects over the first so many `rows`."
-    (height, width), ones = surface.shape, np.ones(rows)
-    main = Hats.side_by_side(
-        [Hats.of([p[:rows]], (size,)) for p, size in zip(surface.positions, surface.shape, strict=True)]
-    )
-    gram, values = main.gram(ones), surface.hats.head(rows).matrix @ coefficients
-    seen = gram.diagonal() > 0
-    gram[np.diag_indices(height + width)] += JITTER
-    effects = np.linalg.solve(gram, main.transposed @ values)
-    pure = coefficients.reshape(height, width, -1) - effects[:height, None] - effects[height:]
-    return (pure * np.outer(seen[:height], seen[height:])[..., None]).reshape(coefficients.shape)
+    "`coefficients` less the means of their lines, by the shares of the first so many `rows`."
+    shares = (surface.hats.head(rows).transposed @ np.ones(rows)).reshape(surface.shape)
+    values, down, across = coefficients.reshape(*surface.shape, -1), shares.sum(1), shares.sum(0)
+    equations = np.block([[np.diag(down + JITTER), shares], [shares.T, np.diag(across + JITTER)]])
+    weighted = shares[..., None] * values
+    first, second = np.split(np.linalg.solve(equations, np.vstack([weighted.sum(1), weighted.sum(0)])), [len(down)])
+    return ((values - first[:, None] - second) * np.outer(down > 0, across > 0)[..., None]).reshape(coefficients.shape)
 
-# %% ../../nbs/interpretation/04_interactions.ipynb #2c7af0f3
+# %% ../../nbs/interpretation/04_interactions.ipynb #bae7a6ca
 ROUNDS = (2, 3, 5, 10, 10, 10)
 MOST_AXIS_POINTS = 24
 PROMISE_KEPT, TRIALS_A_PLACE = 0.5, 2
-TOLERANCE, NOISE = 0.003, 0.5  # of the held-out loss; and standard errors
+TOLERANCE = 0.003  # of the held-out loss
+NOISE, NOISE_FOR_ANY = 0.5, 1.0  # standard errors that more pairs must gain, and that any pairs at all must
 MORE_LISTED, MOST_STIFFNESS = 10, 300
-HIDDEN_ONE_IN = 6
+HIDDEN_ONE_IN, SETTLED = 6, 2
 
 
 def _located_axis(values: Values, column: Column) -> tuple[Axis, np.ndarray]:
@@ -128,7 +125,7 @@ class Distillation:
         for student in self.students:
             student.backfit(list(blocks), weights)
 
-# %% ../../nbs/interpretation/04_interactions.ipynb #2c4995e2
+# %% ../../nbs/interpretation/04_interactions.ipynb #b7ad50ba
 def add_best(model: Distillation, screen: Screen, count: int, promise: float = PROMISE_KEPT) -> Iterator[Surface]:
     "Add up to so many surfaces, yielding after each."
     taken, stop = {tuple(axis.column for axis in each.axes) for each in model.surfaces}, len(model.surfaces) + count
@@ -136,7 +133,7 @@ def add_best(model: Distillation, screen: Screen, count: int, promise: float = P
     new = (each for each in screen.ranked(model.students) if each[0] not in taken)
     for pair, gain in list(itertools.islice(new, TRIALS_A_PLACE * count)):
         axes, positions = zip(*map(model.axis, pair), strict=True)
-        surface = Surface(axes, positions, stiffness=min(MOST_STIFFNESS, missed / max(gain, 1e-300)))
+        surface = Surface(axes, positions, stiffness=np.clip(missed / max(gain, 1e-100), 1, MOST_STIFFNESS))
         steps, saved = zip(*(student.propose(surface) for student in model.students), strict=True)
         if sum(saved) >= promise * gain:
             for student, step in zip(model.students, steps, strict=True):
@@ -171,14 +168,15 @@ def optimism(model: Distillation) -> float:
 def as_if_new(teachers: np.ndarray, fitted: np.ndarray, optimism: Any) -> np.ndarray:
     return teachers + optimism * (fitted - teachers)
 
-# %% ../../nbs/interpretation/04_interactions.ipynb #813747a6
+# %% ../../nbs/interpretation/04_interactions.ipynb #31c0d2d5
 RowLosses = Callable[[np.ndarray], np.ndarray]  # from each real row's held-out outputs to its loss
 
 
 def fewest_that_reach(losses: list[np.ndarray]) -> int:
     "The first of these row `losses` that is within the tolerance, or the noise, of the lowest."
     gaps = np.array(losses) - (best := min(losses, key=np.sum))
-    return int(np.argmax(gaps.mean(1) <= np.maximum(TOLERANCE * best.mean(), NOISE * gaps.std(1) / np.sqrt(len(best)))))
+    errors = gaps.std(1) / np.sqrt(len(best)) * np.r_[NOISE_FOR_ANY, np.full(len(gaps) - 1, NOISE)]
+    return int(np.argmax(gaps.mean(1) <= np.maximum(TOLERANCE * best.mean(), errors)))
 
 
 def _search(model: Distillation, screen: Screen, loss: RowLosses) -> tuple[int, float]:
@@ -196,11 +194,15 @@ def _search(model: Distillation, screen: Screen, loss: RowLosses) -> tuple[int, 
     trials = [trial()]
     for count in ROUNDS:
         before = len(model.surfaces)
-        trials += [trial() for _ in add_best(model, screen, count)]
+        for _ in add_best(model, screen, count):
+            if len(model.surfaces) <= SETTLED:  # or the next pair would get the credit for mending the curves
+                model.backfit([*model.main_effects, *model.surfaces])
+            trials.append(trial())
         if trials[-1][0].mean() > (1 - TOLERANCE) * trials[before][0].mean():
             break
-        model.backfit([*model.surfaces, *model.main_effects])
-        trials[-1] = trial()
+        if len(model.surfaces) > SETTLED:
+            model.backfit([*model.surfaces, *model.main_effects])
+            trials[-1] = trial()
     kept = fewest_that_reach([losses for losses, _ in trials])
     return kept, trials[kept][1]
 

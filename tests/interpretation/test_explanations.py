@@ -40,7 +40,8 @@ def test_contributions_sum_to_the_log_odds_of_each_class(classes):
     model = classifier().fit(X, pd.qcut(z, classes, labels=False))
     for label, p in zip(model.classes_, model.predict_proba(X).T, strict=True):
         reasons = model.contributions(X, label)
-        assert list(reasons) == [*X, "baseline", "interactions"] and reasons.index.equals(X.index)
+        pairs = [" × ".join(pair) for pair in model.compress().pairs]
+        assert list(reasons) == [*X, *pairs, "baseline", "interactions"] and reasons.index.equals(X.index)
         assert_allclose(reasons.sum(axis=1), logit(p), atol=1e-8)
         assert list(model.explain(label).table) == COLUMNS
     assert model.explain(0).table["effect"]["x"] < -1 and model.explain().table["effect"]["x"] > 1
@@ -136,9 +137,9 @@ def test_a_table_of_a_few_categories_fits_well(noisy):
     assert abs(model.predict_proba(X)[:, 1] - p).max() < 0.07 and model.explain().table["detected"].any()
 
 
-def test_the_default_halves_the_strong_weights_at_no_loss():
+def test_the_default_method_halves_the_strong_weights_at_no_loss():
     X, y = pi.datasets.load("credit")
-    models = [pi.PotentialClassifier(method, random_state=0).fit(X, y) for method in (None, pi.Conventional())]
+    models = [pi.PotentialClassifier(method, n_networks=24, random_state=0).fit(X, y) for method in (None, pi.Conventional())]
     ours, plain = (m.history_.measures["strong_share"][m.frames_[m.kept_], m.kept_, 1:-1].mean() for m in models)
     assert ours <= plain / 2
     assert models[0].scores_["log_loss"]["networks"] < 1.005 * models[1].scores_["log_loss"]["networks"]
