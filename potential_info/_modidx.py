@@ -1379,6 +1379,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                                              'potential_info/interpretation/inference.py'),
                                                          'potential_info.interpretation.inference.Residuals': ( 'interpretation/inference.html#residuals',
                                                                                                                 'potential_info/interpretation/inference.py'),
+                                                         'potential_info.interpretation.inference.Residuals.left': ( 'interpretation/inference.html#residuals.left',
+                                                                                                                     'potential_info/interpretation/inference.py'),
                                                          'potential_info.interpretation.inference._design_effect_after_step': ( 'interpretation/inference.html#_design_effect_after_step',
                                                                                                                                 'potential_info/interpretation/inference.py'),
                                                          'potential_info.interpretation.inference._noncentrality': ( 'interpretation/inference.html#_noncentrality',

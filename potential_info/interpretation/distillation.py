@@ -20,8 +20,8 @@ from .design import Hats, Inputs
 from .terms import Axis
 
 # %% auto #0
-__all__ = ['NEIGHBOUR_CANDIDATES', 'Solver', 'RIDGE', 'SURFACE_RIDGE', 'SURFACE_SMOOTHING', 'ANCHOR', 'with_neighbours', 'Block',
-           'Curves', 'Table', 'WideCurve', 'Surface', 'Student']
+__all__ = ['NEIGHBOUR_CANDIDATES', 'Solver', 'RIDGE', 'WIDE_RIDGE', 'SURFACE_RIDGE', 'SURFACE_SMOOTHING', 'ANCHOR',
+           'with_neighbours', 'Block', 'Curves', 'Table', 'WideCurve', 'Surface', 'Student']
 
 # %% ../../nbs/interpretation/03_distillation.ipynb #95c2338d
 NEIGHBOUR_CANDIDATES = 256
@@ -82,7 +82,10 @@ class Curves(Inputs):
         matrix[np.diag_indices(self.width)] += weight.mean() * self.penalty.diagonal()
         return partial(linalg.cho_solve, linalg.cho_factor(matrix, check_finite=False), check_finite=False)
 
-# %% ../../nbs/interpretation/03_distillation.ipynb #184d9758
+# %% ../../nbs/interpretation/03_distillation.ipynb #f73fe597
+WIDE_RIDGE = 0.1  # rows; less than `RIDGE`, since each level has so few
+
+
 class Table:
     "A block whose coefficients are a term's values, at the points of `hats`."
 
@@ -101,11 +104,11 @@ class WideCurve(Table):
 
     def __init__(self, column: Column, values: Values) -> None:
         codes, size = values[column.name], len(column.variances) + 1
-        self.column, self.penalty = column, sparse.csr_array(RIDGE * sparse.eye_array(size))
+        self.column, self.penalty = column, sparse.csr_array(WIDE_RIDGE * sparse.eye_array(size))
         self.hats = Hats(column.locate(codes)[:, None].astype(np.int32), (codes >= 0)[:, None] * 1.0, size)
 
     def solver(self, weight: np.ndarray) -> Solver:
-        diagonal = self.transposed_times(weight) + RIDGE * weight.mean()
+        diagonal = self.transposed_times(weight) + WIDE_RIDGE * weight.mean()
         return lambda gradient: gradient / diagonal[:, None]
 
 # %% ../../nbs/interpretation/03_distillation.ipynb #603d34a8

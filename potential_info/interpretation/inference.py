@@ -31,7 +31,7 @@ def design_effect(residual: np.ndarray, leverage: np.ndarray, pattern: np.ndarra
     expected = float((spare / own.clip(1e-3)) @ squares)
     return max(1.0, float(sums @ sums) / expected) if expected else 1.0
 
-# %% ../../nbs/interpretation/05_inference.ipynb #547a3de7
+# %% ../../nbs/interpretation/05_inference.ipynb #22a6f7aa
 class Residuals(NamedTuple):
     "What is known of each row, for one output."
 
@@ -43,7 +43,12 @@ class Residuals(NamedTuple):
     paired: np.ndarray  # the part of that which the pairs account for
     pattern: np.ndarray
 
-# %% ../../nbs/interpretation/05_inference.ipynb #4133f3af
+    @property
+    def left(self) -> np.ndarray:
+        "The weighted residuals r that the curves and pairs leave."
+        return self.weight * (self.fitted + (self.missed - self.paired) * self.curvature)
+
+# %% ../../nbs/interpretation/05_inference.ipynb #a3c2d913
 def _row_noise(rows: Residuals, robust: float) -> tuple[np.ndarray, float]:
     "Each row's m, and the dispersion. What the curves miss is noise too: other rows would bend them differently."
     working, squares = rows.weight * rows.curvature, (rows.weight * (rows.held_out + rows.missed * rows.curvature)) ** 2
@@ -55,16 +60,13 @@ def _design_effect_after_step(rows: Residuals, inputs: Inputs, inverse: np.ndarr
     _, first, pattern, sizes = np.unique(rows.pattern, return_index=True, return_inverse=True, return_counts=True)
     if sizes.max() == 1:
         return 1.0
-    working, residual = (
-        rows.weight * rows.curvature,
-        rows.weight * (rows.fitted + (rows.missed - rows.paired) * rows.curvature),
-    )
+    working, residual = rows.weight * rows.curvature, rows.left
     shared, reach = inputs.rows(first[sizes > 1]), np.zeros(len(sizes))  # a lone row's leverage cancels out
     reach[sizes > 1] = ((shared @ inverse) * shared).sum(1)
     explained = working * inputs.times(inverse @ inputs.transposed_times(residual))
     return design_effect(residual - explained, working * reach[pattern], pattern)
 
-# %% ../../nbs/interpretation/05_inference.ipynb #343b992a
+# %% ../../nbs/interpretation/05_inference.ipynb #39e37afb
 LEAST_DISPERSION, LEAST_RESIDUAL_FREEDOM = 1e-6, 0.25
 
 
@@ -73,16 +75,16 @@ def debias(inputs: Inputs, slopes: np.ndarray, prior_scale: np.ndarray, rows: Re
     noise, dispersion = _row_noise(rows, robust)
     ridge = max(dispersion, LEAST_DISPERSION) / prior_scale**2
     inverse = linalg.inv(inputs.gram(rows.weight * rows.curvature) + np.diag(ridge), check_finite=False)
-    step = inverse @ inputs.transposed_times(rows.weight * rows.fitted)
+    step = inverse @ inputs.transposed_times(rows.left)
     spent = len(ridge) - inverse.diagonal() @ ridge
     effect, freedom = (
         _design_effect_after_step(rows, inputs, inverse),
         max(1 - spent / len(noise), LEAST_RESIDUAL_FREEDOM),
     )
     covariance = inverse @ inputs.gram(noise * effect / freedom) @ inverse
-    return Evidence(slopes + step, covariance, slopes, inverse * ridge, effect)
+    return Evidence(slopes + step, covariance, slopes, inverse * ridge, effect, inverse)
 
-# %% ../../nbs/interpretation/05_inference.ipynb #478521d7
+# %% ../../nbs/interpretation/05_inference.ipynb #98a753b8
 def debias_levels(
     hats: Hats, curve: np.ndarray, prior_scale: float, rows: Residuals, robust: float, effect: float
 ) -> Evidence:
@@ -90,9 +92,9 @@ def debias_levels(
     (noise, dispersion), by_level = _row_noise(rows, robust), hats.transposed
     ridge = max(dispersion, LEAST_DISPERSION) / prior_scale**2
     inverse = 1 / (by_level @ (rows.weight * rows.curvature) + ridge)
-    step, variance = inverse * (by_level @ (rows.weight * rows.fitted)), inverse**2 * (by_level @ noise) * effect
+    step, variance = inverse * (by_level @ rows.left), inverse**2 * (by_level @ noise) * effect
     covariance, shrinkage = (sparse.csr_array(sparse.diags_array(each)) for each in (variance, inverse * ridge))
-    return Evidence(curve + step, covariance, curve, shrinkage, effect)
+    return Evidence(curve + step, covariance, curve, shrinkage, effect, inverse)
 
 # %% ../../nbs/interpretation/05_inference.ipynb #fc5edbc7
 Z_95, UNSETTLED = 1.96, 1 / 4
@@ -106,7 +108,7 @@ def _noncentrality(value: float, freedom: float, below: float) -> float:
         return (np.sqrt(value - freedom + 1) - special.ndtri(below)) ** 2
     return float(special.chndtrinc(value, freedom, below))
 
-# %% ../../nbs/interpretation/05_inference.ipynb #ef660343
+# %% ../../nbs/interpretation/05_inference.ipynb #e942da69
 @dataclass(frozen=True, eq=False)
 class Evidence:
     "What the rows say about the slopes of an additive model."
@@ -116,6 +118,7 @@ class Evidence:
     model: np.ndarray  # the model's own slopes
     shrinkage: np.ndarray  # H⁻¹S: how far each slope still rests on the model instead of the rows
     design_effect: float
+    inverse: np.ndarray  # H⁻¹, or its diagonal for a wide column
 
     def interval(self, span: slice, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         "95% limits for `weights @ slopes[span]`."

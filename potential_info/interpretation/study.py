@@ -81,9 +81,9 @@ def _residuals(study: Study, k: int, paired: np.ndarray) -> Residuals:
         pattern=data.pattern,
     )
 
-# %% ../../nbs/interpretation/09_study.ipynb #2702680d
-def _evidence(study: Study, k: int, rows: Residuals) -> list[Evidence]:
-    "For each column in use. All but the wide ones share theirs."
+# %% ../../nbs/interpretation/09_study.ipynb #92737c1f
+def _evidence(study: Study, k: int, rows: Residuals) -> tuple[Evidence, list[Evidence]]:
+    "That on the joint curves, and that for each column in use."
     model, student = study.model, study.model.students[k]
     robust = ROBUST_FOR_CLASSES if isinstance(study.data.target.family, Logistic) else ROBUST_FOR_NUMBERS
     joint = debias(study.inputs, student.coefficients[model.curves][:, 0], _prior_scales(study.inputs), rows, robust)
@@ -93,7 +93,7 @@ def _evidence(study: Study, k: int, rows: Residuals) -> list[Evidence]:
         own[wide.column] = debias_levels(
             wide.hats.head(model.real), curve, PRIOR_SCALE, rows, robust, joint.design_effect
         )
-    return [own.get(column, joint) for column in study.data.encoder.columns]
+    return joint, [own.get(column, joint) for column in study.data.encoder.columns]
 
 
 def _column_inputs(study: Study) -> list[ColumnInputs]:
@@ -110,7 +110,7 @@ def _column_inputs(study: Study) -> list[ColumnInputs]:
         )
     return [found[column] for column in study.data.encoder.columns]
 
-# %% ../../nbs/interpretation/09_study.ipynb #804033b3
+# %% ../../nbs/interpretation/09_study.ipynb #ad1a6837
 def _pair_values(study: Study, k: int) -> tuple[np.ndarray, np.ndarray]:
     "Each listed surface at each row, shaped `(rows, pairs)`: the whole model's, and held out."
     student, rows = study.model.students[k], np.arange(len(study.member))
@@ -121,14 +121,14 @@ def _pair_values(study: Study, k: int) -> tuple[np.ndarray, np.ndarray]:
     return whole, unseen
 
 
-def _test_pairs(study: Study, k: int, unseen: np.ndarray, design_effect: float) -> np.ndarray:
-    data, model, student, family = study.data, study.model, study.model.students[k], study.data.target.family
+def _test_pairs(study: Study, k: int, unseen: np.ndarray, rows: Residuals, joint: Evidence) -> np.ndarray:
+    data, model, family = study.data, study.model, study.data.target.family
     output = study.fitted[study.member, np.arange(len(unseen)), k]
     without = output[:, None] - unseen * (np.arange(unseen.shape[1]) < model.kept)
     residuals = (data.y[:, k, None] - family.mean(without)) * (data.weight * (study.member > 0))[:, None]
-    working = student.weight[: model.real, None] * len(student.weight) / model.real  # its solver has seen more rows
-    curves = study.inputs.times(student.solve(model.curves, study.inputs.transposed_times(working * unseen)))
-    return pairs_detected(unseen - curves, residuals, design_effect, len(data.encoder.columns))
+    working = (rows.weight * rows.curvature)[:, None]
+    curves = study.inputs.times(joint.inverse @ study.inputs.transposed_times(working * unseen))
+    return pairs_detected(unseen - curves, residuals, joint.design_effect, len(data.encoder.columns))
 
 # %% ../../nbs/interpretation/09_study.ipynb #bbc29adb
 _UNUSED: dict[str, Any] = {"detected": False, "shape": "flat"}
@@ -158,7 +158,7 @@ def _table(study: Study, k: int, evidence: list[Evidence], paired: np.ndarray, c
         every[name][encoder.places] = values
     return pd.DataFrame(every).astype({"shape": str})
 
-# %% ../../nbs/interpretation/09_study.ipynb #34d58a40
+# %% ../../nbs/interpretation/09_study.ipynb #56524363
 @dataclass(frozen=True, eq=False)
 class _Output:
     "What was found for one output."
@@ -173,8 +173,8 @@ class _Output:
 def _output(study: Study, k: int, collective: np.ndarray, learned: bool) -> _Output:
     (whole, unseen), scale = _pair_values(study, k), study.data.target.scale
     rows = _residuals(study, k, whole[:, : study.model.kept].sum(1))
-    evidence = _evidence(study, k, rows)
-    real = _test_pairs(study, k, unseen, max((each.design_effect for each in evidence), default=1)) & learned
+    joint, evidence = _evidence(study, k, rows)
+    real = _test_pairs(study, k, unseen, rows, joint) & learned
     paired = np.isin(np.arange(len(evidence)), study.pair_places[real])
     table = _table(study, k, evidence, paired, collective * learned)
     table["detected"] &= learned
