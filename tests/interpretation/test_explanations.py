@@ -139,7 +139,9 @@ def test_a_table_of_a_few_categories_fits_well(noisy):
 
 def test_the_default_method_halves_the_strong_weights_at_no_loss():
     X, y = pi.datasets.load("credit")
-    models = [pi.PotentialClassifier(method, n_networks=24, random_state=0).fit(X, y) for method in (None, pi.Conventional())]
+    models = [
+        pi.PotentialClassifier(method, n_networks=24, random_state=0).fit(X, y) for method in (None, pi.Conventional())
+    ]
     ours, plain = (m.history_.measures["strong_share"][m.frames_[m.kept_], m.kept_, 1:-1].mean() for m in models)
     assert ours <= plain / 2
     assert models[0].scores_["log_loss"]["networks"] < 1.005 * models[1].scores_["log_loss"]["networks"]
