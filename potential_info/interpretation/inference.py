@@ -48,7 +48,7 @@ class Residuals(NamedTuple):
         "The weighted residuals r that the curves and pairs leave."
         return self.weight * (self.fitted + (self.missed - self.paired) * self.curvature)
 
-# %% ../../nbs/interpretation/05_inference.ipynb #a3c2d913
+# %% ../../nbs/interpretation/05_inference.ipynb #50940bcf
 def _row_noise(rows: Residuals, robust: float) -> tuple[np.ndarray, float]:
     "Each row's m, and the dispersion. What the curves miss is noise too: other rows would bend them differently."
     working, squares = rows.weight * rows.curvature, (rows.weight * (rows.held_out + rows.missed * rows.curvature)) ** 2
@@ -60,13 +60,14 @@ def _design_effect_after_step(rows: Residuals, inputs: Inputs, inverse: np.ndarr
     _, first, pattern, sizes = np.unique(rows.pattern, return_index=True, return_inverse=True, return_counts=True)
     if sizes.max() == 1:
         return 1.0
-    working, residual = rows.weight * rows.curvature, rows.left
+    working = rows.weight * rows.curvature
+    residual = rows.left + working * rows.paired
     shared, reach = inputs.rows(first[sizes > 1]), np.zeros(len(sizes))  # a lone row's leverage cancels out
     reach[sizes > 1] = ((shared @ inverse) * shared).sum(1)
     explained = working * inputs.times(inverse @ inputs.transposed_times(residual))
     return design_effect(residual - explained, working * reach[pattern], pattern)
 
-# %% ../../nbs/interpretation/05_inference.ipynb #39e37afb
+# %% ../../nbs/interpretation/05_inference.ipynb #7ad0e84d
 LEAST_DISPERSION, LEAST_RESIDUAL_FREEDOM = 1e-6, 0.25
 
 
@@ -77,10 +78,8 @@ def debias(inputs: Inputs, slopes: np.ndarray, prior_scale: np.ndarray, rows: Re
     inverse = linalg.inv(inputs.gram(rows.weight * rows.curvature) + np.diag(ridge), check_finite=False)
     step = inverse @ inputs.transposed_times(rows.left)
     spent = len(ridge) - inverse.diagonal() @ ridge
-    effect, freedom = (
-        _design_effect_after_step(rows, inputs, inverse),
-        max(1 - spent / len(noise), LEAST_RESIDUAL_FREEDOM),
-    )
+    effect = _design_effect_after_step(rows, inputs, inverse)
+    freedom = max(1 - spent / len(noise), LEAST_RESIDUAL_FREEDOM)
     covariance = inverse @ inputs.gram(noise * effect / freedom) @ inverse
     return Evidence(slopes + step, covariance, slopes, inverse * ridge, effect, inverse)
 
