@@ -32,13 +32,41 @@ __all__ = ['LIVE_BUDGET', 'Explorer', 'explore']
 _TEAMS = ("team", "other_team")
 LIVE_BUDGET = 16_000_000  # bytes sent to the browser, and never saved with the notebook
 
-# %% ../../nbs/explorer/04_widget.ipynb #51408245
-class Explorer(anywidget.AnyWidget):
+# %% ../../nbs/explorer/04_widget.ipynb #a253da0e
+class _WithTwin(anywidget.AnyWidget):
+    "A widget of recordings that is displayed with a copy which needs no kernel."
+
+    recordings: Sequence[Recording]
+    _twin = traitlets.Unicode().tag(sync=True)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        "What is on screen."
+        return {name: getattr(self, name) for name in choices_of(self.recordings)}
+
+    def to_html(self, budget: int = PAGE_BUDGET) -> str:
+        "What is on screen, as a self-contained fragment of about `budget` bytes at most."
+        return html_of(self.recordings, self.settings, budget)
+
+    def display_within(self, widget: Any, caption: str = "") -> None:
+        "Display `widget`, which holds this explorer. Where it cannot run, `caption` (HTML) and a copy stand in."
+        twin = f'<div data-twin="{self._twin}">{caption}{self.to_html()}</div>'
+        display({"text/html": twin, "text/plain": repr(self)}, raw=True)
+        view = {"model_id": widget.model_id, "version_major": 2, "version_minor": 0}
+        display({"application/vnd.jupyter.widget-view+json": view, "text/plain": ""}, raw=True)
+
+    def _ipython_display_(self) -> None:
+        self.display_within(self)
+
+    def __repr__(self) -> str:
+        return f"<Explorer of {' and '.join(repr(r.history)[1:-1] for r in self.recordings)}>"
+
+# %% ../../nbs/explorer/04_widget.ipynb #97fdfcad
+class Explorer(_WithTwin):
     "Steps through one or two recordings. Make one with `explore`."
 
     _esm = SCRIPT
     _scene = traitlets.Dict().tag(sync=True)
-    _twin = traitlets.Unicode().tag(sync=True)
     step = traitlets.CInt().tag(sync=True)
     network = traitlets.CInt().tag(sync=True)
     other_network = traitlets.CInt().tag(sync=True)
@@ -78,11 +106,6 @@ class Explorer(anywidget.AnyWidget):
             recordings = [r.of_team(name) for r, name in zip(self.recordings, teams.values(), strict=True)]
             self.show(recordings, view=self.view, moment=self.moment, measure=self.measure)
 
-    @property
-    def settings(self) -> dict[str, Any]:
-        "What is on screen."
-        return {name: getattr(self, name) for name in choices_of(self.recordings)}
-
     @traitlets.validate("step", "layer", "view", "moment", "measure", *NETWORKS)
     def _validate(self, proposal: Any) -> Any:
         name, value = proposal.trait.name, checked(self.recordings, proposal.trait.name, proposal.value)
@@ -91,23 +114,6 @@ class Explorer(anywidget.AnyWidget):
             if all(network["number"] != value for network in held):
                 self._scene = scene_of(self.recordings, self.settings | {name: value}, LIVE_BUDGET)
         return value
-
-    def to_html(self, budget: int = PAGE_BUDGET) -> str:
-        "What is on screen, as a self-contained fragment of about `budget` bytes at most."
-        return html_of(self.recordings, self.settings, budget)
-
-    def display_within(self, widget: Any, caption: str = "") -> None:
-        "Display `widget`, which holds this explorer. Where it cannot run, `caption` (HTML) and a copy stand in."
-        twin = f'<div data-twin="{self._twin}">{caption}{self.to_html()}</div>'
-        display({"text/html": twin, "text/plain": repr(self)}, raw=True)
-        view = {"model_id": widget.model_id, "version_major": 2, "version_minor": 0}
-        display({"application/vnd.jupyter.widget-view+json": view, "text/plain": ""}, raw=True)
-
-    def _ipython_display_(self) -> None:
-        self.display_within(self)
-
-    def __repr__(self) -> str:
-        return f"<Explorer of {' and '.join(repr(r.history)[1:-1] for r in self.recordings)}>"
 
 # %% ../../nbs/explorer/04_widget.ipynb #6d1b3ed9
 def explore(
