@@ -18,7 +18,7 @@ from . import kernel
 # %% auto #0
 __all__ = ['SQUARE', 'CHUNK', 'WORTH_A_THREAD', 'as_matrix', 'times', 'transposed_times', 'gram', 'banded_gram']
 
-# %% ../../nbs/engine/17_sparse_rows.ipynb #0dcce5ff
+# %% ../../nbs/engine/17_sparse_rows.ipynb #46282394
 def _checked(index: Any, value: Any, size: int) -> tuple[np.ndarray, np.ndarray]:
     index, value = np.asarray(index), np.require(value, np.float64, ["C", "W"])
     if index.ndim != 2 or index.shape != value.shape:
@@ -29,7 +29,8 @@ def _checked(index: Any, value: Any, size: int) -> tuple[np.ndarray, np.ndarray]
 
 
 def as_matrix(index: np.ndarray, value: np.ndarray, size: int) -> sparse.csr_array:
-    starts = np.arange(len(index) + 1, dtype=sparse.get_index_dtype(maxval=index.size)) * index.shape[1]
+    integer = np.int32 if index.size <= np.iinfo(np.int32).max else np.int64
+    starts = np.arange(len(index) + 1, dtype=integer) * index.shape[1]
     return sparse.csr_array((value.ravel(), index.ravel(), starts), shape=(len(index), size))
 
 
