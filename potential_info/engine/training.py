@@ -30,7 +30,7 @@ from ..networks import Architecture
 
 # %% auto #0
 __all__ = ['Progress', 'REJECTED_JUMP', 'DEVICE_CHECK_EPOCHS', 'STARTING_ROWS', 'PROGRESS_DELAY', 'PROGRESS_LAYOUT', 'Schedule',
-           'checked_device', 'lone_blas', 'Frame', 'Training', 'start', 'train']
+           'checked_device', 'lone_blas', 'Frame', 'Training', 'start', 'progress_bar', 'finish', 'train']
 
 # %% ../../nbs/engine/16_training.ipynb #e09101a0
 @dataclass(frozen=True)
@@ -279,22 +279,24 @@ def start(
         updater = kind(objective, schedule.optimizer, stack, batches, schedule.planned_updates(batches.per_epoch))
         return Training(updater, schedule, None if validation is None else validation.to(place))
 
-# %% ../../nbs/engine/16_training.ipynb #2ec0e2d6
+# %% ../../nbs/engine/16_training.ipynb #ebbd9185
 PROGRESS_DELAY = 3  # seconds, so that a quick fit prints nothing
 PROGRESS_LAYOUT = "Training: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 
 
-def train(*arguments: Any, verbose: bool = False, **options: Any) -> History:
-    "`start` with the same arguments, and take every step. With `verbose`, long runs show a progress bar."
-    training = start(*arguments, **options)
-    with tqdm(
-        total=training.schedule.steps,
-        disable=not verbose,
-        delay=PROGRESS_DELAY,
-        leave=False,
-        bar_format=PROGRESS_LAYOUT,
-    ) as bar:
+def progress_bar(steps: int, verbose: bool) -> Any:
+    return tqdm(total=steps, disable=not verbose, delay=PROGRESS_DELAY, leave=False, bar_format=PROGRESS_LAYOUT)
+
+
+def finish(training: Training, verbose: bool = False) -> History:
+    "Take every step that is left. With `verbose`, long runs show a progress bar."
+    with progress_bar(training.schedule.steps, verbose) as bar:
         while not training.finished:
             training.step(bar.update)
             bar.update(training.steps_done - bar.n)
     return training.history()
+
+
+def train(*arguments: Any, verbose: bool = False, **options: Any) -> History:
+    "`start` with the same arguments, and `finish`."
+    return finish(start(*arguments, **options), verbose)

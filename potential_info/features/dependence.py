@@ -16,7 +16,7 @@ from .identifiers import is_identifier
 
 # %% auto #0
 __all__ = ['RARELY', 'MOSTLY', 'PATTERNS_A_VALUE', 'ROWS_A_KEY', 'CROWD', 'CROWD_SHARE', 'FEWEST_RECORDS', 'RECORDS_TO_JUDGE',
-           'Repeats', 'is_lookup', 'count_observations', 'Records', 'deal']
+           'Repeats', 'is_lookup', 'count_observations', 'Records']
 
 # %% ../../nbs/features/03_dependence.ipynb #7f4e5c58
 RARELY, MOSTLY = 0.1, 0.8  # of the disagreement: under it, repeats are copies; over it, each pattern has many causes
@@ -139,12 +139,3 @@ def _observations(frame: pd.DataFrame, pattern: np.ndarray, y: np.ndarray) -> tu
     nth = pd.Series(record).groupby(record).cumcount().to_numpy() % observations[record]
     natural = lookup or repeats.disagreement > MOSTLY
     return (np.cumsum(observations) - observations)[record] + nth, natural | repeats.crowded[pattern]
-
-# %% ../../nbs/features/03_dependence.ipynb #7d139f6d
-def deal(y: np.ndarray, group: np.ndarray, folds: int, rng: np.random.Generator) -> np.ndarray:
-    "A fold number for each observation, the same throughout a `group`."
-    means = np.bincount(group, y) / np.bincount(group)
-    order = np.lexsort((rng.random(len(means)), means))
-    fold = np.empty(len(means), int)
-    fold[order] = np.arange(len(means)) % folds
-    return fold[group]
