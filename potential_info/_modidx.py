@@ -1205,6 +1205,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                             'potential_info/interpretation/analysis.py'),
                                                         'potential_info.interpretation.analysis.find': ( 'interpretation/analysis.html#find',
                                                                                                          'potential_info/interpretation/analysis.py'),
+                                                        'potential_info.interpretation.analysis.lesson_size': ( 'interpretation/analysis.html#lesson_size',
+                                                                                                                'potential_info/interpretation/analysis.py'),
                                                         'potential_info.interpretation.analysis.sample_size': ( 'interpretation/analysis.html#sample_size',
                                                                                                                 'potential_info/interpretation/analysis.py')},
             'potential_info.interpretation.design': { 'potential_info.interpretation.design.Hats': ( 'interpretation/design.html#hats',

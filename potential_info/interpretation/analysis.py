@@ -27,17 +27,23 @@ from ..model.scoring import DIVERSITY_ROWS, HeldOut, Scores, diversity, held_out
 from ..model.selection import Team
 
 # %% auto #0
-__all__ = ['ALGEBRA_BUDGET', 'FEWEST_SAMPLED', 'MOST_SAMPLED', 'LESSON_ROWS', 'MOST_COPIES', 'LESSON_CELLS',
-           'MOST_PAIRED_COLUMNS', 'sample_size', 'find']
+__all__ = ['ALGEBRA_BUDGET', 'FEWEST_SAMPLED', 'MOST_SAMPLED', 'LESSON_ROWS', 'MOST_COPIES', 'LESSON_OUTPUTS', 'LESSON_CELLS',
+           'MOST_PAIRED_COLUMNS', 'sample_size', 'lesson_size', 'find']
 
-# %% ../../nbs/interpretation/10_analysis.ipynb #0a0b036c
+# %% ../../nbs/interpretation/10_analysis.ipynb #98bc65f3
 ALGEBRA_BUDGET, FEWEST_SAMPLED, MOST_SAMPLED = 4e7, 5_000, 50_000
-LESSON_ROWS, MOST_COPIES, LESSON_CELLS = 16_000, 4, 500_000  # the last bounds rows × classes
+LESSON_ROWS, MOST_COPIES = 16_000, 4
+LESSON_OUTPUTS, LESSON_CELLS = 500_000, 1_500_000  # rows × classes, and rows × columns
 
 
 def sample_size(columns: int, outputs: int) -> int:
     "As many rows as the algebra, which takes rows × columns² for each output, can do in a fraction of a second."
     return int(np.clip(ALGEBRA_BUDGET / (max(1, columns) ** 2 * outputs), FEWEST_SAMPLED, MOST_SAMPLED))
+
+
+def lesson_size(rows: int, columns: int, outputs: int) -> int:
+    "Up to how many rows a sample is filled with mixtures."
+    return min(MOST_COPIES * rows, LESSON_ROWS, LESSON_OUTPUTS // outputs, LESSON_CELLS // max(1, columns))
 
 # %% ../../nbs/interpretation/10_analysis.ipynb #2f1878ca
 MOST_PAIRED_COLUMNS = 64
@@ -78,11 +84,11 @@ def _row_losses(sample: Encoded, member: np.ndarray, teacher: np.ndarray, fitted
     family, logits = sample.target.family, sample.target.family.logits(fitted)
     return (family.loss(sample.target.bounded(logits), sample.y) * sample.weight)[member > 0]
 
-# %% ../../nbs/interpretation/10_analysis.ipynb #bf15d422
+# %% ../../nbs/interpretation/10_analysis.ipynb #0c76afee
 def _study(blend: Blend, sample: Encoded, folds: Folds, rng: np.random.Generator, n_jobs: int | None) -> Study:
     family, real, outputs = sample.target.family, len(sample.y), sample.y.shape[1]
     lesson = with_neighbours(
-        sample.encoder, sample.values, min(MOST_COPIES * real, LESSON_ROWS, LESSON_CELLS // outputs), rng
+        sample.encoder, sample.values, lesson_size(real, len(sample.encoder.columns), outputs), rng
     )
     teachers = family.output(logits_of([predictor_of(blend.teams, sample), *blend.of_fold.values()], lesson, n_jobs))
     member = np.where(folds.of_row < len(blend.of_fold), 1 + folds.of_row, 0)  # the whole model, where no fold has one

@@ -19,7 +19,8 @@ from ..features.levels import Levels
 from .terms import corners
 
 # %% auto #0
-__all__ = ['MOST_JOINT_INPUTS', 'MOST_JOINT_LEVELS', 'FEWEST_WIDE_LEVELS', 'Hats', 'wide_columns', 'Inputs']
+__all__ = ['MOST_JOINT_INPUTS', 'MOST_JOINT_LEVELS', 'FEWEST_WIDE_LEVELS', 'DENSE_FROM', 'DENSE_ROWS', 'Hats', 'wide_columns',
+           'Inputs']
 
 # %% ../../nbs/interpretation/02_design.ipynb #c209189c
 @dataclass(frozen=True, eq=False)
@@ -66,7 +67,10 @@ def wide_columns(encoder: Encoder) -> list[Column]:
     most = np.clip(MOST_JOINT_INPUTS // max(1, len(labelled)), FEWEST_WIDE_LEVELS, MOST_JOINT_LEVELS)
     return [column for column in labelled if len(column.levels) > most]
 
-# %% ../../nbs/interpretation/02_design.ipynb #d26c29fd
+# %% ../../nbs/interpretation/02_design.ipynb #54d00f03
+DENSE_FROM, DENSE_ROWS = 200, 1_024  # columns, from which BLAS is the quicker; and its rows at a time
+
+
 class Inputs:
     "The matrix B of these `columns`, and a constant."
 
@@ -92,7 +96,14 @@ class Inputs:
         return np.vstack([grid.T @ matrix[points] for grid, (points, _) in zip(self.grids, self._blocks, strict=True)])
 
     def gram(self, weight: np.ndarray) -> np.ndarray:
-        return self._from_points(self._from_points(self.hats.gram(weight)).T)
+        "`Bᵀ diag(weight) B`. The many columns of a wide table have few inputs each, and are multiplied out."
+        if len(self.columns) < DENSE_FROM:
+            return self._from_points(self._from_points(self.hats.gram(weight)).T)
+        total = np.zeros((self.width, self.width))
+        for rows in np.array_split(np.arange(len(weight)), 1 + len(weight) // DENSE_ROWS):
+            scaled = self.rows(rows) * np.sqrt(weight[rows, None])
+            total += scaled.T @ scaled
+        return total
 
     def rows(self, which: np.ndarray) -> np.ndarray:
         "Some rows of B."

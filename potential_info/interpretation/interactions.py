@@ -22,9 +22,9 @@ from ..model.scoring import DIVERSITY_ROWS, diversity, less_diversity
 
 # %% auto #0
 __all__ = ['BINS', 'SCREENED_ROWS', 'JITTER', 'ROUNDS', 'MOST_AXIS_POINTS', 'PROMISE_KEPT', 'TRIALS_A_PLACE', 'TOLERANCE',
-           'NOISE', 'NOISE_FOR_ANY', 'MORE_LISTED', 'MOST_STIFFNESS', 'HIDDEN_ONE_IN', 'SETTLED', 'MOST_OPTIMISM',
-           'RowLosses', 'Screen', 'purified', 'Distillation', 'add_best', 'purify', 'optimism', 'as_if_new',
-           'fewest_that_reach', 'choose_pairs']
+           'NOISE', 'NOISE_FOR_ANY', 'MORE_LISTED', 'MOST_STIFFNESS', 'HIDDEN_ONE_IN', 'MOST_HIDDEN', 'SETTLED',
+           'MOST_OPTIMISM', 'RowLosses', 'Screen', 'purified', 'Distillation', 'add_best', 'purify', 'optimism',
+           'as_if_new', 'fewest_that_reach', 'choose_pairs']
 
 # %% ../../nbs/interpretation/04_interactions.ipynb #36a2fec1
 BINS, SCREENED_ROWS = 8, 5_000
@@ -78,21 +78,21 @@ def purified(surface: Surface, coefficients: np.ndarray, rows: int) -> np.ndarra
     first, second = np.split(np.linalg.solve(equations, np.vstack([weighted.sum(1), weighted.sum(0)])), [len(down)])
     return ((values - first[:, None] - second) * np.outer(down > 0, across > 0)[..., None]).reshape(coefficients.shape)
 
-# %% ../../nbs/interpretation/04_interactions.ipynb #bae7a6ca
+# %% ../../nbs/interpretation/04_interactions.ipynb #4aca56ff
 ROUNDS = (2, 3, 5, 10, 10, 10)
 MOST_AXIS_POINTS = 24
 PROMISE_KEPT, TRIALS_A_PLACE = 0.5, 2
 TOLERANCE = 0.003  # of the held-out loss
 NOISE, NOISE_FOR_ANY = 0.5, 1.0  # standard errors that more pairs must gain, and that any pairs at all must
 MORE_LISTED, MOST_STIFFNESS = 10, 300
-HIDDEN_ONE_IN, SETTLED = 6, 2
+HIDDEN_ONE_IN, MOST_HIDDEN, SETTLED = 6, SCREENED_ROWS // 5, 2  # hidden rows come first, and tell the screen nothing
 
 
 def _located_axis(values: Values, column: Column) -> tuple[Axis, np.ndarray]:
     axis = Axis.of(column, MOST_AXIS_POINTS)
     return axis, axis.locate(values[column.name])
 
-# %% ../../nbs/interpretation/04_interactions.ipynb #ca374de3
+# %% ../../nbs/interpretation/04_interactions.ipynb #27a30ba1
 class Distillation:
     """Curves and surfaces for `teachers`, shaped `(teachers, rows, outputs)`.
 
@@ -106,7 +106,7 @@ class Distillation:
         self.family, self.axis = family, cache(partial(_located_axis, values))
         self.curves = Curves([column for column in encoder.columns if column not in wide], values)
         self.wide = [WideCurve(column, values) for column in wide]
-        self.hidden = np.arange(values.rows) % self.real < self.real // HIDDEN_ONE_IN
+        self.hidden = np.arange(values.rows) % self.real < min(self.real // HIDDEN_ONE_IN, MOST_HIDDEN)
         self.students = [Student(family, np.ascontiguousarray(each), ~self.hidden) for each in teachers.T]
         self.surfaces: list[Surface] = []
         self.kept, self.optimism = 0, 1.0

@@ -7,6 +7,9 @@ from numpy.testing import assert_allclose
 from samples import classifier, regressor
 from scipy.special import logit
 
+from potential_info.features.encoding import fit_encoder
+from potential_info.interpretation.design import DENSE_FROM, Inputs
+
 
 @pytest.fixture(scope="module")
 def shifts():
@@ -104,3 +107,18 @@ def test_pairs_are_chosen_without_held_out_rows_too():
     X = np.random.default_rng(0).uniform(-1, 1, (1000, 4))
     card = regressor(validation=0, steps=60).fit(X, X[:, 0] + 2 * X[:, 1] * X[:, 3]).compress()
     assert card.pairs == [("x1", "x3")] and card.fidelity > 0.97
+
+
+def test_a_pair_is_found_in_a_long_table():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(36_000, 8))
+    model = regressor().fit(X, X[:, 5] * X[:, 7] + rng.normal(size=len(X)))
+    assert model.compress().pairs[0] == ("x5", "x7") and model.compress().fidelity > 0.9
+
+
+def test_the_gram_matrix_of_a_wide_table():
+    rng = np.random.default_rng(0)
+    table, weight = pd.DataFrame(rng.normal(size=(1500, DENSE_FROM))), rng.random(1500)
+    encoder = fit_encoder(table, curves=False)
+    dense = np.c_[np.ones(1500), encoder.inputs(encoder.read(table))]
+    assert_allclose(Inputs(encoder.columns, encoder.read(table)).gram(weight), dense.T * weight @ dense, atol=1e-3)
