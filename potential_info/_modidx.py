@@ -1455,6 +1455,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                               'potential_info/interpretation/study.py'),
                                                      'potential_info.interpretation.study.Study.pair_places': ( 'interpretation/study.html#study.pair_places',
                                                                                                                 'potential_info/interpretation/study.py'),
+                                                     'potential_info.interpretation.study.Study.pair_products': ( 'interpretation/study.html#study.pair_products',
+                                                                                                                  'potential_info/interpretation/study.py'),
                                                      'potential_info.interpretation.study._Output': ( 'interpretation/study.html#_output',
                                                                                                       'potential_info/interpretation/study.py'),
                                                      'potential_info.interpretation.study._card': ( 'interpretation/study.html#_card',

@@ -59,12 +59,15 @@ def detected(effects: pd.DataFrame, adds: np.ndarray, paired: np.ndarray, scores
     leans = effects["effect"].abs() > LEANS * effects["importance"].max()
     return adds | paired | (leans & (scores * np.sign(effects["effect"]) > RIDGE_BAR)).to_numpy()
 
-# %% ../../nbs/interpretation/07_detection.ipynb #6669a947
+# %% ../../nbs/interpretation/07_detection.ipynb #941f6288
 PAIR_LEVEL, LEAST_PAIR_BAR = 0.02, 3.0
 
 
-def pairs_detected(surfaces: np.ndarray, residuals: np.ndarray, design_effect: float, columns: int) -> np.ndarray:
+def pairs_detected(
+    surfaces: np.ndarray, residuals: np.ndarray, design_effect: float, columns: int, two_sided: bool = False
+) -> np.ndarray:
     "Whether each pair can be told from noise. `surfaces` and `residuals` are held out, and shaped `(rows, pairs)`."
     products = surfaces * residuals
     z = products.sum(0) / np.sqrt(design_effect * (products**2).sum(0)).clip(1e-300)
-    return z > max(LEAST_PAIR_BAR, -special.ndtri(PAIR_LEVEL / max(1, columns * (columns - 1) / 2)))
+    tests = max(1, columns * (columns - 1) / 2) * (2 if two_sided else 1)
+    return (abs(z) if two_sided else z) > max(LEAST_PAIR_BAR, -special.ndtri(PAIR_LEVEL / tests))

@@ -110,7 +110,7 @@ def _column_inputs(study: Study) -> list[ColumnInputs]:
         )
     return [found[column] for column in study.data.encoder.columns]
 
-# %% ../../nbs/interpretation/09_study.ipynb #3ae8c842
+# %% ../../nbs/interpretation/09_study.ipynb #a46d5b39
 def _pair_values(study: Study, k: int) -> tuple[np.ndarray, np.ndarray]:
     "Each listed surface at each row, shaped `(rows, pairs)`: the whole model's, and held out."
     student, rows = study.model.students[k], np.arange(len(study.member))
@@ -127,8 +127,12 @@ def _test_pairs(study: Study, k: int, unseen: np.ndarray, rows: Residuals, joint
     without = output[:, None] - unseen * (np.arange(unseen.shape[1]) < model.kept)
     residuals = (data.y[:, k, None] - family.mean(without)) * (data.weight * (study.member > 0))[:, None]
     working = (rows.weight * rows.curvature)[:, None]
-    curves = study.inputs.times(joint.inverse @ study.inputs.transposed_times(working * unseen))
-    return pairs_detected(unseen - curves, residuals, joint.design_effect, len(data.encoder.columns))
+
+    def passes(shapes: np.ndarray, two_sided: bool) -> np.ndarray:
+        curves = study.inputs.times(joint.inverse @ study.inputs.transposed_times(working * shapes))
+        return pairs_detected(shapes - curves, residuals, joint.design_effect, len(data.encoder.columns), two_sided)
+
+    return passes(unseen, two_sided=False) | passes(study.pair_products, two_sided=True)
 
 # %% ../../nbs/interpretation/09_study.ipynb #bbc29adb
 _UNUSED: dict[str, Any] = {"detected": False, "shape": "flat"}
@@ -205,7 +209,7 @@ def _findings(study: Study, collective: np.ndarray, scores: Scores) -> Findings:
         curves, pairs, tuple(each.table for each in outputs), np.array([each.bands for each in outputs]), *scores
     )
 
-# %% ../../nbs/interpretation/09_study.ipynb #4ed1c2a2
+# %% ../../nbs/interpretation/09_study.ipynb #818a913e
 @dataclass(frozen=True, eq=False)
 class Study:
     "`teachers` and the students' `fitted` outputs are shaped `(teachers, rows, outputs)`."
@@ -225,6 +229,13 @@ class Study:
     @cached_property
     def pair_hats(self) -> list[Hats]:
         return [surface.hats.head(len(self.member)) for surface in self.model.surfaces]
+
+    @cached_property
+    def pair_products(self) -> np.ndarray:
+        "The product of each row's centred positions along each pair's axes, shaped `(rows, pairs)`."
+        rows = len(self.member)
+        positions = np.reshape([[p[:rows] for p in each.positions] for each in self.model.surfaces], (-1, 2, rows))
+        return (positions - positions.mean(2, keepdims=True)).prod(1).T
 
     @cached_property
     def pair_places(self) -> np.ndarray:
