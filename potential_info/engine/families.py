@@ -13,13 +13,16 @@ from array_api_compat import array_namespace
 from scipy import special
 
 # %% auto #0
-__all__ = ['LEAST_CHANCE', 'FAMILIES', 'Family', 'Squared', 'Logistic', 'Softmax']
+__all__ = ['LEAST_CHANCE', 'LOG_LIMIT', 'LEAST_AMOUNT', 'TWEEDIE_POWER', 'LOG_FAMILIES', 'FAMILIES', 'Family', 'Squared',
+           'Logistic', 'Softmax', 'Tweedie']
 
-# %% ../../nbs/engine/01_families.ipynb #c99a59c8
+# %% ../../nbs/engine/01_families.ipynb #98b7502a
 class Family(ABC):
     "A target's link and loss. `z` and `y` are shaped `(..., outputs)`."
 
     name: str
+    linear_model: str  # what statisticians call a network of this family without hidden layers
+    longest_step = np.inf  # along an output, over which the curvature can be trusted
 
     @abstractmethod
     def loss(self, z: Any, y: Any) -> Any:
@@ -35,7 +38,15 @@ class Family(ABC):
 
     @abstractmethod
     def curvature(self, output: np.ndarray) -> np.ndarray:
-        "The loss's second derivative along each output."
+        "The loss's second derivative along each output, on average over the targets."
+
+    def residual(self, output: np.ndarray, y: np.ndarray) -> np.ndarray:
+        "How fast the loss falls as each output rises."
+        return y - self.mean(output)
+
+    def variance(self, y: np.ndarray, weight: np.ndarray) -> float:
+        "Of a row's pull on a constant, for encoded targets and weights with a mean of 1."
+        return float(y.var(0).sum())
 
     def output(self, z: np.ndarray) -> np.ndarray:
         "`z` on the scale of the explanations."
@@ -53,11 +64,11 @@ class Family(ABC):
         "The `z` with the least weighted loss over the rows of `y`."
         return self.link(weight / weight.sum() @ y)
 
-# %% ../../nbs/engine/01_families.ipynb #f3aa07a1
+# %% ../../nbs/engine/01_families.ipynb #65fb84d2
 class Squared(Family):
     "A number, with half the squared error."
 
-    name = "squared"
+    name, linear_model = "squared", "linear regression"
 
     def loss(self, z: Any, y: Any) -> Any:
         return ((z - y) ** 2).sum(-1) / 2
@@ -74,14 +85,14 @@ class Squared(Family):
     def dispersion(self, loss: float) -> float:
         return 2 * loss
 
-# %% ../../nbs/engine/01_families.ipynb #1b3fecf4
+# %% ../../nbs/engine/01_families.ipynb #b0346fd7
 LEAST_CHANCE = 1e-7  # near float32's precision beside 1; it keeps the logit of an absent class finite
 
 
 class Logistic(Family):
     "Two classes, with one output: the log-odds of the second."
 
-    name = "logistic"
+    name, linear_model = "logistic", "logistic regression"
 
     def loss(self, z: Any, y: Any) -> Any:
         xp = array_namespace(z)
@@ -102,7 +113,7 @@ class Logistic(Family):
         "A column for each class."
         return special.softmax(special.log_expit(np.concatenate([-output, output], -1)), -1)
 
-# %% ../../nbs/engine/01_families.ipynb #b1701705
+# %% ../../nbs/engine/01_families.ipynb #2c7118b7
 class Softmax(Logistic):
     "Several classes, with an output for each."
 
@@ -129,5 +140,55 @@ class Softmax(Logistic):
     def probabilities(self, output: np.ndarray) -> np.ndarray:
         return special.softmax(self.logits(output), -1)
 
+# %% ../../nbs/engine/01_families.ipynb #78ada99c
+LOG_LIMIT = 20.0  # 500 million times the mean, or as far below; the square of a slope there still fits a float32
+LEAST_AMOUNT = 1e-30  # a normal float32, which stands for zero under a logarithm
 
-FAMILIES: dict[str, Family] = {family.name: family for family in (Logistic(), Softmax(), Squared())}
+
+class Tweedie(Family):
+    "An amount whose variance grows as a `power` of its mean, from 1 to 2. The output is the mean's logarithm."
+
+    longest_step = 2.0
+
+    def __init__(self, name: str, power: float, linear_model: str) -> None:
+        self.name, self.power, self.linear_model = name, power, linear_model
+
+    def loss(self, z: Any, y: Any) -> Any:
+        xp, near, p = array_namespace(z), z.clip(-LOG_LIMIT, LOG_LIMIT), self.power
+        rising, falling = xp.exp((2 - p) * near), y * xp.exp((1 - p) * near)  # the slope's two terms
+        if p == 1:
+            loss = y * (self.link(y) - near) + rising - falling
+        elif p == 2:
+            loss = near - self.link(y) + falling - rising
+        else:
+            loss = rising / (2 - p) + falling / (p - 1) - y ** (2 - p) / ((2 - p) * (p - 1))
+        return (loss + (rising - falling) * (z - near)).sum(-1)
+
+    def link(self, mean: Any) -> Any:
+        return array_namespace(mean).log(mean.clip(LEAST_AMOUNT))
+
+    def mean(self, output: np.ndarray) -> np.ndarray:
+        return np.exp(output)
+
+    def curvature(self, output: np.ndarray) -> np.ndarray:
+        return np.exp((2 - self.power) * output)
+
+    def residual(self, output: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return y * np.exp((1 - self.power) * output) - self.curvature(output)
+
+    def variance(self, y: np.ndarray, weight: np.ndarray) -> float:
+        return float(
+            np.mean((weight[:, None] * (y - np.average(y, 0, weight))) ** 2)
+        )  # a brief exposure's rate is wild
+
+    def dispersion(self, loss: float) -> float:
+        return 2 * loss
+
+# %% ../../nbs/engine/01_families.ipynb #7dd288e7
+TWEEDIE_POWER = 1.5  # midway, as is usual for insurance claims, and the default of LightGBM and EBM
+LOG_FAMILIES = {
+    "poisson": Tweedie("poisson", 1, "Poisson regression"),
+    "tweedie": Tweedie("tweedie", TWEEDIE_POWER, "Tweedie regression"),
+    "gamma": Tweedie("gamma", 2, "gamma regression"),
+}
+FAMILIES: dict[str, Family] = {each.name: each for each in (Logistic(), Softmax(), Squared(), *LOG_FAMILIES.values())}

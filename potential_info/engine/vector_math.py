@@ -13,7 +13,7 @@ from .simd import Value, from_bits, to_bits, vector, where
 
 # %% auto #0
 __all__ = ['MANTISSA', 'EXPONENT_BIAS', 'LN_2', 'TANH_LIMIT', 'TANH_QUOTIENT', 'TANH_NUMERATOR', 'TANH_DENOMINATOR', 'EXP_FLOOR',
-           'EXP_SERIES', 'ROUNDER', 'LOG_SERIES', 'tanh', 'exp', 'log_ratio', 'log1p']
+           'EXP_SERIES', 'ROUNDER', 'LOG_SERIES', 'tanh', 'exp', 'log_ratio', 'log', 'log1p']
 
 # %% ../../nbs/engine/08_vector_math.ipynb #1b5c1f19
 MANTISSA = 2**23  # IEEE 754: a float32's exponent stands above 23 bits of mantissa,
@@ -46,26 +46,33 @@ def tanh(x: Value) -> Value:
     x = _clamped(x, TANH_LIMIT)
     return x * (TANH_QUOTIENT + _polynomial(x * x, TANH_NUMERATOR) / _polynomial(x * x, TANH_DENOMINATOR))
 
-# %% ../../nbs/engine/08_vector_math.ipynb #9826c042
+# %% ../../nbs/engine/08_vector_math.ipynb #7a3deebb
 EXP_FLOOR = -87.0  # the exponential of -88 is no longer a normal float32
 EXP_SERIES = 1, 1, 0.499992318, 0.166671145, 0.0418901142, 0.00831252515  # minimax, with Taylor's first two terms kept
 ROUNDER = 1.5 * MANTISSA + EXPONENT_BIAS  # floats this large are whole, so adding it rounds, and biases the exponent
 
 
 def exp(x: Value) -> Value:
-    "For x ≤ 0."
+    "For x up to 88, beyond which a float32 overflows."
     x = simd.at_least(x, EXP_FLOOR)
     rounded = x * (1 / LN_2) + ROUNDER
     power = rounded - ROUNDER
     return from_bits(to_bits(rounded) * MANTISSA) * _polynomial(x - power * LN_2, EXP_SERIES)
 
-# %% ../../nbs/engine/08_vector_math.ipynb #7cbdb2fb
+# %% ../../nbs/engine/08_vector_math.ipynb #9e504da7
 LOG_SERIES = 2, 0.66673484, 0.396359457, 0.339837471  # minimax, with Taylor's first term kept
 
 
 def log_ratio(s: Value) -> Value:
     "The logarithm of (1 + s) / (1 - s), for s from 0 to 1/3."
     return s * _polynomial(s * s, LOG_SERIES)
+
+
+def log(x: Value) -> Value:
+    "For a positive x. It is exact to six decimals, not digits: near 1, use `log1p`."
+    exponent = to_bits(x) // MANTISSA
+    scale = from_bits(exponent * MANTISSA)
+    return log_ratio((x - scale) / (x + scale)) + simd.to_float(exponent - EXPONENT_BIAS) * LN_2
 
 
 def log1p(x: Value) -> Value:

@@ -145,7 +145,7 @@ class Surface(Table):
         factor = linalg.cholesky_banded(band + weight.mean() * self._band, lower=True, check_finite=False)
         return partial(linalg.cho_solve_banded, (factor, True), check_finite=False)
 
-# %% ../../nbs/interpretation/03_distillation.ipynb #7f2e5671
+# %% ../../nbs/interpretation/03_distillation.ipynb #cc42d61e
 ANCHOR = 0.05  # ε, as a share of the loss's mean curvature
 
 
@@ -165,10 +165,13 @@ class Student:
 
     def refresh(self, weights: bool = False) -> None:
         "Work out the residuals afresh, and perhaps the `weights`, as the larger of the teachers' and the student's."
-        self.residual = self.wanted - self.family.mean(self.fitted) + self.anchor * (self.teachers - self.fitted)
+        self.residual = self.family.residual(self.fitted, self.wanted) + self.anchor * (self.teachers - self.fitted)
         self.residual *= self.shown[:, None]
         if weights:
             self._weigh(np.maximum(self.curvature, self.family.curvature(self.fitted[:, 0])))
+        if np.isfinite(self.family.longest_step):  # far up an exponential, Newton's step would overshoot
+            most = self.family.longest_step * self.weight[:, None]
+            self.residual = self.residual.clip(-most, most)
 
     def solve(self, block: Block, gradient: np.ndarray) -> np.ndarray:
         if block not in self._solvers:

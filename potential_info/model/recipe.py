@@ -89,7 +89,7 @@ def _length(plan: Plan, rows: int) -> tuple[int, float]:
     updates = np.clip(plan.epochs * per_epoch, *plan.updates) * min(growth**0.25, MOST_UPDATE_GROWTH)
     return batch, float(updates / plan.steps / per_epoch)
 
-# %% ../../nbs/model/08_recipe.ipynb #6557fcb7
+# %% ../../nbs/model/08_recipe.ipynb #cc319235
 FINE_PIECES, FINE_INPUTS = 32, 3_000
 
 
@@ -114,8 +114,8 @@ def _rule(plan: Plan, encoder: Encoder) -> Rule:
 def _penalty(plan: Plan, design: Design, data: Encoded) -> Penalty | None:
     if plan.lasso:
         encoder = design.encoder
-        return GroupLasso(design.architecture, encoder.groups, encoder.variances, data.y, np.array(plan.lasso))
-    return Relevance(design.architecture, len(data.y)) if plan.relevance else None
+        return GroupLasso(design.architecture, encoder.groups, encoder.variances, data.chance, np.array(plan.lasso))
+    return Relevance(design.architecture, data.chance, len(data.y)) if plan.relevance else None
 
 # %% ../../nbs/model/08_recipe.ipynb #a6c9c640
 def _starting_stack(

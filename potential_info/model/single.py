@@ -90,7 +90,7 @@ def _architecture(data: Encoded, settings: Settings) -> Architecture:
         raise ValueError(f"These networks would have {count:,} weights; the limit is {MOST_WEIGHTS:,}.")
     return architecture
 
-# %% ../../nbs/model/09_single.ipynb #b3bf15f6
+# %% ../../nbs/model/09_single.ipynb #612644c1
 def train_as_told(data: Encoded, folds: Folds, settings: Settings, rng: np.random.Generator) -> Trained:
     "Train the stack that `settings` describe."
     architecture, networks = _architecture(data, settings), settings.n_networks or NETWORKS
@@ -101,7 +101,7 @@ def train_as_told(data: Encoded, folds: Folds, settings: Settings, rng: np.rando
         architecture.weights(parameters)[0].mul_(FIRST_LAYER_START)
         strength = penalty * np.take(STRENGTHS, folds.replicate_of(networks), mode="wrap")
         schedule = replace(
-            schedule, decay=GroupLasso(architecture, data.encoder.groups, data.encoder.variances, data.y, strength)
+            schedule, decay=GroupLasso(architecture, data.encoder.groups, data.encoder.variances, data.chance, strength)
         )
     design = Design(data.encoder, architecture, lookup=data.encoder.is_sparse)
     history = finish(course.start(design, parameters, schedule), settings.verbose)

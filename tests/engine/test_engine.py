@@ -18,7 +18,7 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from potential_info import history as history_module
 from potential_info.assimilation import CostControl, ForcedSelectiveInformation, SupposedMutualInformation
 from potential_info.engine import backprop, kernel
-from potential_info.engine.families import FAMILIES
+from potential_info.engine.families import FAMILIES, LOG_FAMILIES
 from potential_info.engine.fused import FusedObjective
 from potential_info.engine.objective import Objective, Rows, forward, initial_parameters
 from potential_info.engine.optimizers import Adam, ScaledConjugateGradient
@@ -33,7 +33,8 @@ def problem(sizes, rows, activation="tanh", output="logistic", networks=3, seed=
     architecture = Architecture(sizes, activation, output)
     x = rng.normal(size=(rows, sizes[0]))
     z = x @ rng.normal(size=(sizes[0], sizes[-1])) + rng.normal(size=(rows, sizes[-1]))
-    y = {"logistic": z > 0, "softmax": z == z.max(1, keepdims=True), "squared": z}[output]
+    amounts = np.logaddexp(0, z / 4) * ((z > 0) | (output == "gamma"))
+    y = {"logistic": z > 0, "softmax": z == z.max(1, keepdims=True), "squared": z}.get(output, amounts)
     lists = [rng.permutation(rows)[: max(1, rows - 2 * n)] for n in range(networks)]
     stack = initial_parameters(architecture, networks, rng, "glorot")
     return (
@@ -57,6 +58,8 @@ def assert_matches_autograd(architecture, stack, x, y, rows, batch=slice(None)):
 @pytest.mark.parametrize("scale", [1, 8], ids=["ordinary", "saturated"])
 @pytest.mark.parametrize(("activation", "output"), list(itertools.product(ACTIVATIONS, OUTPUTS)))
 def test_kernel_matches_autograd(activation, output, scale):
+    if output in LOG_FAMILIES:  # an exponential turns float32's absolute error in z into a relative one
+        scale = min(scale, 4)
     for sizes, rows in [
         ((1, 1), 9),
         ((7, 13, 5), 257),
