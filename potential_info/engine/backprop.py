@@ -21,16 +21,17 @@ from ..networks import LEAST_TOTAL_WEIGHT, Architecture
 # %% auto #0
 __all__ = ['Floats', 'Ints', 'Longs', 'DTYPES', 'SCRATCH_SIZE', 'PARAMETER_COUNT', 'DEPTH', 'ACTIVATION', 'FAMILY', 'COLUMNS',
            'LOOKUP_MEMORY', 'HEADER', 'UNITS', 'FIRST_LINE', 'FIRST_WEIGHT', 'ENTRY', 'WEIGHTS', 'MEAN', 'SQUARE',
-           'DECAY', 'BY_INPUT', 'Job', 'Work', 'plan_of', 'run']
+           'DECAY', 'LOW', 'HIGH', 'BY_INPUT', 'Job', 'Work', 'plan_of', 'run']
 
-# %% ../../nbs/engine/11_backprop.ipynb #bfc6891f
+# %% ../../nbs/engine/11_backprop.ipynb #ec737e51
 class Job(IntEnum):
     OUTPUTS = 0
     LOSS = 1
     GRADIENT = 2
     UPDATE = 3
+    BOUNDED_UPDATE = 4
 
-# %% ../../nbs/engine/11_backprop.ipynb #4a1bc040
+# %% ../../nbs/engine/11_backprop.ipynb #e1599829
 Floats = Annotated[Any, np.float32]
 Ints = Annotated[Any, np.int32]
 Longs = Annotated[Any, np.int64]
@@ -69,15 +70,18 @@ class Work(NamedTuple):
     is_weight: Floats = _UNUSED  # 1 for each parameter that decoupled decay shrinks, and 0 for the others
     step_sizes: Floats = _UNUSED  # one for each batch
     shrinks: Floats = _UNUSED  # likewise: the share that decoupled decay takes
+    # Job.BOUNDED_UPDATE
+    low: Floats = _UNUSED  # the least and the most that each parameter may be
+    high: Floats = _UNUSED
 
 
 DTYPES = [get_args(hint)[1] for hint in get_type_hints(Work, include_extras=True).values()]
 
-# %% ../../nbs/engine/11_backprop.ipynb #cd602799
+# %% ../../nbs/engine/11_backprop.ipynb #8a38bc6a
 # Places in the header, and its length. COLUMNS is zero for dense inputs.
 SCRATCH_SIZE, PARAMETER_COUNT, DEPTH, ACTIVATION, FAMILY, COLUMNS, LOOKUP_MEMORY, HEADER = range(8)
 UNITS, FIRST_LINE, FIRST_WEIGHT, ENTRY = range(4)  # likewise in an entry; the weights are the outgoing ones
-WEIGHTS, MEAN, SQUARE, DECAY, BY_INPUT = range(5)  # a `Lookup`'s matrices by input, and their number
+WEIGHTS, MEAN, SQUARE, DECAY, LOW, HIGH, BY_INPUT = range(7)  # a `Lookup`'s matrices by input, and their number
 
 
 @functools.lru_cache
@@ -232,11 +236,24 @@ def _update_lookup(lookup: Lookup, step_size: Value, shrink: Value) -> None:
         for place, value in zip(places, updated, strict=True):
             place.store(value)
 
-# %% ../../nbs/engine/11_backprop.ipynb #fc6fbe24
+# %% ../../nbs/engine/11_backprop.ipynb #69cd4402
+def _project(work: Work, lookup: Lookup) -> None:
+    "Move each parameter that has left its bounds back onto them."
+    for i, count in _dense_parameters(work):
+        weight, low, high = ((array + i).load(count) for array in (work.parameters, work.low, work.high))
+        (work.parameters + i).store(simd.at_most(simd.at_least(weight, low), high), count)
+    with when(lookup.columns > 0):
+        matrices = [lookup.by_input(number) for number in (WEIGHTS, LOW, HIGH)]
+        for at in loop(lookup.inputs * lookup.width, LANES):
+            weight, low, high = ((matrix + at).load() for matrix in matrices)
+            (matrices[0] + at).store(simd.at_most(simd.at_least(weight, low), high))
+
+# %% ../../nbs/engine/11_backprop.ipynb #4e026215
 def _open_lookup(work: Work, lookup: Lookup, job: Value) -> None:
     "Transpose the first layer's part of the arrays that the job reads."
-    for number in loop(simd.where(job > Job.GRADIENT, simd.integer(BY_INPUT), 1)):
-        source = simd.chosen(number, [work.parameters, work.mean, work.square, work.decay])
+    for_update = simd.where(job > Job.UPDATE, simd.integer(BY_INPUT), DECAY + 1)
+    for number in loop(simd.where(job > Job.GRADIENT, for_update, 1)):
+        source = simd.chosen(number, [work.parameters, work.mean, work.square, work.decay, work.low, work.high])
         lookup_tiles.units_to_lanes(lookup, source, lookup.inputs, lookup.inputs, lookup.by_input(number))
 
 
@@ -246,12 +263,12 @@ def _close_lookup(work: Work, lookup: Lookup, job: Value) -> None:
     with when(job < Job.UPDATE):
         for _, at, slope in lookup_tiles.gradients(lookup):
             (weights + at).store(slope)
-    first = simd.chosen(job - Job.GRADIENT, [work.gradient, work.parameters])
+    first = simd.chosen(simd.at_most(job - Job.GRADIENT, 1), [work.gradient, work.parameters])
     for number in loop(simd.where(job > Job.GRADIENT, simd.integer(SQUARE + 1), 1)):
         target = simd.chosen(number, [first, work.mean, work.square])
         lookup_tiles.lanes_to_units(lookup, lookup.by_input(number), lookup.inputs, lookup.inputs, target)
 
-# %% ../../nbs/engine/11_backprop.ipynb #682f333f
+# %% ../../nbs/engine/11_backprop.ipynb #c94d380e
 @simd.generated
 def run(addresses: Pointer, scratch: Pointer) -> None:
     "Do one network's job on each of its batches. `addresses` says where its row of each field of `Work` starts."
@@ -271,5 +288,7 @@ def run(addresses: Pointer, scratch: Pointer) -> None:
             _update(work, step_size, shrink)
             with when(lookup.columns > 0):
                 _update_lookup(lookup, step_size, shrink)
+        with when(job > Job.UPDATE):
+            _project(work, lookup)
     with when(lookup.columns > 0), when(job > Job.LOSS):
         _close_lookup(work, lookup, job)

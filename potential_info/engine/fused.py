@@ -21,12 +21,19 @@ from .objective import Objective, Rows
 from ..networks import Architecture
 
 # %% auto #0
-__all__ = ['EFFORT', 'WEIGHT_UPKEEP', 'AdamRun', 'Effort', 'FusedObjective']
+__all__ = ['EFFORT', 'WEIGHT_UPKEEP', 'Bounds', 'AdamRun', 'Effort', 'FusedObjective']
 
-# %% ../../nbs/engine/13_fused.ipynb #d7eb3063
+# %% ../../nbs/engine/13_fused.ipynb #5b3fe8e1
+class Bounds(NamedTuple):
+    "The least and the most that each parameter of a network may be."
+
+    low: np.ndarray
+    high: np.ndarray
+
+
 @dataclass(frozen=True, eq=False)
 class AdamRun:
-    "Some updates in a row, one for each batch. The last three fields are shaped like the stack."
+    "Some updates in a row, one for each batch. The moments and the decay are shaped like the stack."
 
     rows: Rows
     batches: Sequence[slice]
@@ -35,6 +42,7 @@ class AdamRun:
     mean: np.ndarray  # the two moments, changed in place
     square: np.ndarray
     decay: np.ndarray  # each parameter's coefficient of the L2 penalty
+    bounds: Bounds | None = None
 
 # %% ../../nbs/engine/13_fused.ipynb #363e0d33
 EFFORT = 10**9  # weights times rows: a fraction of a second
@@ -67,7 +75,7 @@ def _run_live(work: Work, live: Tensor | None, effort: Effort, threads: int) -> 
     for first in range(0, len(which), at_once):
         kernel.run(work, which[first : first + at_once], threads)
 
-# %% ../../nbs/engine/13_fused.ipynb #4833e768
+# %% ../../nbs/engine/13_fused.ipynb #4479d7b8
 class FusedObjective(Objective):
     "`Objective` on the CPU, in float32."
 
@@ -96,8 +104,9 @@ class FusedObjective(Objective):
 
     def descend(self, parameters: Tensor, run: AdamRun, live: Tensor | None = None) -> Tensor:
         "Make the run's updates in place. Returns the losses, shaped `(batches, networks)`."
+        bounds = run.bounds._asdict() if run.bounds else {}
         work = self._work(
-            Job.UPDATE,
+            Job.BOUNDED_UPDATE if bounds else Job.UPDATE,
             parameters,
             run.rows,
             run.batches,
@@ -108,6 +117,7 @@ class FusedObjective(Objective):
             is_weight=self._is_weight,
             step_sizes=shared(run.step_sizes, np.float32),
             shrinks=shared(run.shrinks, np.float32),
+            **{side: checked_matrix(bound[None], self._length) for side, bound in bounds.items()},
         )
         _run_live(work, live, self.effort, self._threads)
         return torch.from_numpy(work.losses.T)
