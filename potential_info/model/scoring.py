@@ -18,8 +18,8 @@ from ..features.targets import Classes, Rate, Target
 from .folds import Folds
 
 # %% auto #0
-__all__ = ['CREDITED', 'MOST_GAIN', 'DIVERSITY_ROWS', 'held_out', 'diversity', 'less_diversity', 'HeldOut', 'measures', 'beats',
-           'Scores', 'score']
+__all__ = ['CREDITED', 'MOST_GAIN', 'DIVERSITY_ROWS', 'held_out', 'diversity', 'less_diversity', 'auc', 'HeldOut', 'measures',
+           'beats', 'Scores', 'score']
 
 # %% ../../nbs/model/05_scoring.ipynb #1558d4eb
 def held_out(models: Mapping[int, Callable[[Values], np.ndarray]], data: Encoded, folds: Folds) -> np.ndarray:
@@ -47,7 +47,21 @@ def less_diversity(loss: Any, diversity: Any) -> Any:
     "The loss of an average, from its members' held-out `loss`."
     return loss - np.fmin(CREDITED * diversity, MOST_GAIN * loss)
 
-# %% ../../nbs/model/05_scoring.ipynb #5d6baf49
+# %% ../../nbs/model/05_scoring.ipynb #b218ca8b
+def auc(chance: np.ndarray, case: np.ndarray, weight: np.ndarray) -> float:
+    "The area under the ROC curve, or NaN unless there are both cases and others."
+    rank = np.unique(chance, return_inverse=True)[1]
+    cases, others = np.bincount(rank, weight * case), np.bincount(rank, weight * (1 - case))
+    pairs = cases.sum() * others.sum()
+    return float(cases @ (others.cumsum() - others / 2) / pairs) if pairs else np.nan
+
+
+def _of_chances(chances: np.ndarray, y: np.ndarray, weight: np.ndarray) -> dict[str, float]:
+    "`chances` has a column for each of `y`'s."
+    areas = pd.Series([auc(chance, case, weight) for chance, case in zip(chances.T, y.T, strict=True)])
+    return {"auc": areas.mean(), "brier": np.average(((chances - y) ** 2).sum(1), weights=weight)}
+
+# %% ../../nbs/model/05_scoring.ipynb #7285f9cd
 class HeldOut(NamedTuple):
     "A model's last layer for each row, from the member that never saw it, and its members' diversity."
 
@@ -60,8 +74,9 @@ def measures(target: Target, model: HeldOut, y: np.ndarray, weight: np.ndarray) 
     family, logits = target.family, model.logits
     loss = less_diversity(np.average(family.loss(logits, y), weights=weight), model.diversity)
     if isinstance(target, Classes):
-        predicted = target.encode(target.predict(family.output(logits)))
-        return {"accuracy": np.average((predicted == y).all(1), weights=weight), "log_loss": loss}
+        chances = target.family.probabilities(family.output(logits))
+        accuracy = np.average((target.encode(target.classes[chances.argmax(1)]) == y).all(1), weights=weight)
+        return {"accuracy": accuracy, "log_loss": loss, **_of_chances(chances[:, -y.shape[1] :], y, weight)}
     constant = np.average(family.loss(family.best_constant(y, weight), y), weights=weight)
     explained = 1 - loss / constant if constant else 0.0
     if isinstance(target, Rate):

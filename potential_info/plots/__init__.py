@@ -5,15 +5,16 @@
 # %% auto #0
 __all__ = ['against_depth', 'depth', 'information', 'measure', 'selectivity', 'weights_beside', 'hinton', 'potentiality_map',
            'strongest_connections', 'weight_grid', 'effects', 'importance', 'curve', 'curves', 'interactions', 'pair',
-           'reasons']
+           'reasons', 'calibration', 'threshold']
 
-# %% ../../nbs/plots/00_index.ipynb #60dd0e27
+# %% ../../nbs/plots/00_index.ipynb #4e1bb9bb
+from .decisions import calibration, threshold
 from .explanations import curve, curves, effects, importance, interactions, reasons
 from .pairs import pair
 from .studies import against_depth, depth, information, measure, selectivity, weights_beside
 from .weights import hinton, potentiality_map, strongest_connections, weight_grid
 
-# %% ../../nbs/plots/00_index.ipynb #dc9d0042
+# %% ../../nbs/plots/00_index.ipynb #8a8a33b4
 _all_ = [
     against_depth,
     depth,
@@ -32,4 +33,6 @@ _all_ = [
     interactions,
     pair,
     reasons,
+    calibration,
+    threshold,
 ]

@@ -30,7 +30,7 @@ def _document(old: dict[str, Any]) -> dict[str, Any]:
         "pairs": {"kept": 0, "axes": []},
     }
 
-# %% ../../nbs/storage/07_migration.ipynb #c18fb339
+# %% ../../nbs/storage/07_migration.ipynb #9c231db3
 def from_format_1(old: dict[str, Any], arrays: Arrays) -> tuple[dict[str, Any], Arrays]:
     document = _document(old)
     encoder, fidelity = read_columns(document["columns"]), arrays.take("additive.fidelity", "float64", None)
@@ -41,6 +41,7 @@ def from_format_1(old: dict[str, Any], arrays: Arrays) -> tuple[dict[str, Any], 
         "terms.curves": joined(curves, len(fidelity)),
         "terms.surfaces": joined([], len(fidelity)),
         "terms.shares": np.zeros(0),
+        "ranking.auc": np.zeros(0),
         "interactions.detected": np.zeros_like(arrays.arrays["interactions.strengths"], bool),
         "interactions.covariance": 1 - fidelity[:, None, None],
     }

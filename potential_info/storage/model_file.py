@@ -59,7 +59,7 @@ def write_model(saved: SavedModel, path: str | os.PathLike[str]) -> None:
         arrays |= {f"team.{number}.{name}": array for name, array in own.items()}
     seal(path, document, arrays)
 
-# %% ../../nbs/storage/08_model_file.ipynb #b0a4062c
+# %% ../../nbs/storage/08_model_file.ipynb #69b5b173
 def _read_model(document: dict[str, Any], arrays: Arrays) -> SavedModel:
     target, encoder = read_target(document["target"]), read_columns(document["columns"])
     teams = tuple(
@@ -70,7 +70,7 @@ def _read_model(document: dict[str, Any], arrays: Arrays) -> SavedModel:
     fitted = Fitted(
         predictor=Predictor(encoder, target, tuple(team.ensemble for team in teams if team.share)),
         teams=teams,
-        findings=read_findings(document, arrays, encoder, len(target.labels)),
+        findings=read_findings(document, arrays, encoder, target),
         rows={name: int(document["rows"][name]) for name in ("used", "repeated")},
         named=bool(document["named"]),
         reading=_checked_reading(document["reading"]),

@@ -61,7 +61,7 @@ def test_users_text_stays_text_and_fits_a_phone(page, tmp_path):
     assert "<u>3 rows</u> had no target." in page.inner_text("#notes")
     assert "<i>same</i> (constant)" in page.inner_text("#left-out")
     assert {row[0] for row in cells(page, "#matters-1")} == set(NAMES)
-    chart = "".join(page.locator("figure").first.locator("text").all_text_contents())
+    chart = "".join(page.locator("#matters-1 figure").first.locator("text").all_text_contents())
     assert all(name in chart for name in NAMES)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     assert page.evaluate(CLIPPED) == []
@@ -84,7 +84,7 @@ def test_every_class_is_named_and_figures_are_bounded(page, tmp_path, count):
     open_report(page, pi.PotentialClassifier(random_state=0, n_networks=4, steps=4).fit(x, labels), tmp_path)
     headings = page.locator("[id^=matters] h2").all_inner_texts()
     assert sorted(headings) == sorted(f"What matters for grade = grade {i}" for i in range(count))
-    assert page.locator("figure").count() <= 20
+    assert page.locator("[id^=matters] figure").count() <= 20 and page.locator("#scores figure").count() == 2
 
 
 def test_without_held_out_rows_no_score_is_claimed(page, tmp_path):
