@@ -26,6 +26,7 @@ from potential_info.engine.training import Schedule, start, train
 from potential_info.networks import ACTIVATIONS, Architecture
 
 OUTPUTS = list(FAMILIES)
+MLP_OUTPUTS = ["logistic", "softmax", "squared"]  # those that every supported scikit-learn has
 
 
 def problem(sizes, rows, activation="tanh", output="logistic", networks=3, seed=0):
@@ -280,7 +281,7 @@ def test_the_starting_loss_of_a_long_sorted_table_is_fair():
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize("device", [None, "cpu"])
-@pytest.mark.parametrize(("activation", "output"), list(itertools.product(["tanh", "relu"], OUTPUTS)))
+@pytest.mark.parametrize(("activation", "output"), list(itertools.product(["tanh", "relu"], MLP_OUTPUTS)))
 def test_adam_follows_scikit_learn(activation, output, device):
     architecture, stack, x, y, _ = problem((5, 10, 7, 3 if output == "softmax" else 1), 90, activation, output, 1)
     labels = y.argmax(1) if output == "softmax" else y[:, 0]
