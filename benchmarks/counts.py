@@ -114,6 +114,6 @@ if __name__ == "__main__":
         f"Simulated claims: the median relative error of the rate on new policies, averaged over {len(SEEDS)} tables. "
         "The GLM is scikit-learn's unpenalised Poisson regression on the same columns and exposure.",
         pd.DataFrame(simulations()),
-        "Real tables: the mean deviance on the test rows of one split, beside EBM at its defaults with the same objective.",
+        "Real tables: the mean deviance on the test rows of one split, beside default EBM with the same objective.",
         pd.DataFrame([beside_ebm(*table) for table in real_tables()]),
     )

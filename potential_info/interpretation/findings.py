@@ -21,7 +21,7 @@ from ..tables.parsing import Locale
 # %% auto #0
 __all__ = ['FIGURES', 'Pairs', 'Findings', 'why_none_held_out', 'Fitted']
 
-# %% ../../nbs/interpretation/08_findings.ipynb #596f82e1
+# %% ../../nbs/interpretation/08_findings.ipynb #08023627
 @dataclass(frozen=True, eq=False)
 class Pairs:
     "The pairs that are listed. The first so many `kept` are part of the readable model."
@@ -33,6 +33,17 @@ class Pairs:
     shares: tuple[np.ndarray, ...]  # of the rows, at each surface's points
     kept: int
     covariance: np.ndarray  # (outputs, 1 + surfaces, 1 + surfaces) over the variance of the networks' output
+    offsets: tuple[float, ...] = ()  # for a rate: how far each surface moves the baseline, to keep the total
+
+    @property
+    def order(self) -> np.ndarray:
+        "The surfaces' places: the kept ones first, and the stronger before the weaker."
+        count = len(self.surfaces)
+        return np.lexsort((-np.linalg.norm(self.strengths[:count], axis=1), np.arange(count) >= self.kept))
+
+    def offset(self, chosen: Sequence[int]) -> float:
+        "How far the baseline moves when the `chosen` pairs take the place of the kept ones."
+        return sum(each * ((place in chosen) - (place < self.kept)) for place, each in enumerate(self.offsets))
 
     def place_of(self, names: Sequence[Hashable]) -> int:
         "Where the pair of these two columns stands."
@@ -49,7 +60,7 @@ class Pairs:
         signs[1 + np.array(chosen, int)] = -1
         return (1 - self.covariance @ signs @ signs).clip(0, 1)
 
-# %% ../../nbs/interpretation/08_findings.ipynb #37d46fe5
+# %% ../../nbs/interpretation/08_findings.ipynb #2199655a
 @dataclass(frozen=True, eq=False)
 class Findings:
     "What was found, in the target's units. `tables` and `bands` have an entry for each output."
@@ -64,7 +75,8 @@ class Findings:
     rankings: tuple[Ranking, ...] = ()  # of the held-out rows, for each class
 
     def with_pairs(self, chosen: Sequence[int]) -> AdditiveModel:
-        return replace(self.curves, terms=(*self.curves.terms, *(self.pairs.surfaces[place] for place in chosen)))
+        terms = *self.curves.terms, *(self.pairs.surfaces[place] for place in chosen)
+        return replace(self.curves, baseline=self.curves.baseline + self.pairs.offset(chosen), terms=terms)
 
 
 def why_none_held_out(scores: pd.DataFrame | None) -> str:

@@ -41,7 +41,7 @@ def read_terms(
 ) -> tuple[Term, ...]:
     return tuple(map(Term, columns, _parted(arrays, name, columns, outputs)))
 
-# %% ../../nbs/storage/06_findings.ipynb #e4dbcb22
+# %% ../../nbs/storage/06_findings.ipynb #ac6b7b66
 def read_axis(column: Column, entry: list[int]) -> Axis:
     places = np.array(entry)
     require(places.dtype.kind == "i" and places.ndim == 1 and (np.diff(places) > 0).all(), "axes")
@@ -54,6 +54,7 @@ def _read_pairs(entry: dict[str, Any], arrays: Arrays, encoder: Encoder, outputs
     listed = zip(places, entry["axes"], strict=True) if entry["axes"] else ()
     axes = [tuple(read_axis(encoder.columns[c], own) for c, own in zip(*pair, strict=True)) for pair in listed]
     require(type(entry["kept"]) is int and 0 <= entry["kept"] <= len(axes), "pairs")
+    require(len(entry["offsets"]) in (0, len(axes)), "offsets")
     return Pairs(
         places=places,
         strengths=arrays.take("interactions.strengths", "float64", len(places), outputs),
@@ -62,6 +63,7 @@ def _read_pairs(entry: dict[str, Any], arrays: Arrays, encoder: Encoder, outputs
         shares=tuple(_parted(arrays, "terms.shares", axes)),
         kept=entry["kept"],
         covariance=arrays.take("interactions.covariance", "float64", outputs, 1 + len(axes), 1 + len(axes)),
+        offsets=tuple(map(float, entry["offsets"])),
     )
 
 # %% ../../nbs/storage/06_findings.ipynb #a21c0d9b
@@ -80,7 +82,7 @@ def _read_rankings(arrays: Arrays, target: Target) -> tuple[Ranking, ...]:
         rankings.append(Ranking(threshold, weight, squares, expected, cases, area))
     return tuple(rankings)
 
-# %% ../../nbs/storage/06_findings.ipynb #74d11bb4
+# %% ../../nbs/storage/06_findings.ipynb #a0141cf2
 _SHAPES = pd.Index(["flat", "rises", "falls", "bends", "levels"])
 
 
@@ -93,7 +95,7 @@ def write_findings(findings: Findings) -> tuple[dict[str, Any], dict[str, np.nda
         "scores": None if findings.scores is None else to_json(findings.scores.to_dict()),
         "collapsed": findings.collapsed,
         "cautions": findings.cautions,
-        "pairs": {"kept": pairs.kept, "axes": axes},
+        "pairs": {"kept": pairs.kept, "axes": axes, "offsets": pairs.offsets},
     }
     return entries, {
         "terms.baseline": findings.curves.baseline,
