@@ -64,7 +64,7 @@ def _differences(column: Levels) -> sparse.coo_array:
     positions, changes = (np.concatenate(part) for part in zip(*entries, strict=True))
     return sparse.coo_array((_scale(column) * changes, (positions, np.tile(inputs, 4))), shape=(count + 1, len(centre)))
 
-# %% ../../nbs/features/06_levels.ipynb #d4248c79
+# %% ../../nbs/features/06_levels.ipynb #11ceaa87
 @dataclass(frozen=True, eq=False)
 class Levels:
     "A column of labels."
@@ -97,6 +97,11 @@ class Levels:
     @property
     def directed(self) -> bool:
         return len(self.levels) == 2
+
+    @property
+    def ordered(self) -> np.ndarray:
+        "The positions that may be given an order: all but those of gaps and unlisted labels."
+        return np.flatnonzero([level != MISSING for level in self.levels])
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

@@ -71,7 +71,7 @@ def _input_names(column: Numbers) -> list[str]:
     bumps, flags = ends if column.bumps else [], [MISSING] if column.has_gaps else []
     return [str(column.name), *(f"{column.name}: {part}" for part in ramps + bumps + flags)]
 
-# %% ../../nbs/features/05_numbers.ipynb #a0d1ff5f
+# %% ../../nbs/features/05_numbers.ipynb #a024bd3c
 @dataclass(frozen=True, eq=False)
 class Numbers:
     "A column of numbers or dates."
@@ -122,6 +122,11 @@ class Numbers:
     def locate(self, values: np.ndarray) -> np.ndarray:
         "Each value's position among the knots. A gap's is one past the last."
         return np.where(np.isnan(values), len(self.knots), np.interp(values, self.knots, np.arange(len(self.knots))))
+
+    @property
+    def ordered(self) -> np.ndarray:
+        "The positions that have an order: all but a gap's."
+        return np.arange(len(self.knots))
 
     @property
     def directed(self) -> bool:

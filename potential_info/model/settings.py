@@ -18,7 +18,7 @@ from ..engine.families import LOG_FAMILIES
 # %% auto #0
 __all__ = ['MOST_NETWORKS', 'Settings']
 
-# %% ../../nbs/model/02_settings.ipynb #771fb6bd
+# %% ../../nbs/model/02_settings.ipynb #8c912d98
 MOST_NETWORKS = 10_000
 
 
@@ -38,9 +38,13 @@ def _or_none(allows: Callable[[Any], bool]) -> Callable[[Any], bool]:
     return lambda value: value is None or allows(value)
 
 
+def _signs(value: Any) -> bool:
+    return isinstance(value, Mapping) and all(isinstance(sign, Real) and sign in (1, -1) for sign in value.values())
+
+
 _positive = _within(np.finfo(float).tiny, np.finfo(float).max)
 
-# %% ../../nbs/model/02_settings.ipynb #e1ea8197
+# %% ../../nbs/model/02_settings.ipynb #54822c17
 _ALLOWED: dict[str, tuple[Callable[[Any], bool], str]] = {
     "method": (
         _or_none(lambda v: callable(v) and not isinstance(v, type)),
@@ -60,12 +64,13 @@ _ALLOWED: dict[str, tuple[Callable[[Any], bool], str]] = {
     "basis": (_one_of("curves", "linear"), "'curves' or 'linear'"),
     "penalty": (_or_none(_within(0, np.finfo(float).max)), "a number, at least 0"),
     "validation": (_within(0, 0.5), "a share from 0 to 0.5"),
+    "monotone": (_or_none(_signs), "a dict with 1 (rising) or -1 (falling) for each column, such as {'age': -1}"),
     "class_weight": (_or_none(lambda v: isinstance(v, Mapping) or _one_of("balanced")(v)), "'balanced' or a dict"),
     "loss": (_one_of("squared", *LOG_FAMILIES), "'squared', 'poisson', 'gamma' or 'tweedie'"),
     "n_jobs": (_or_none(lambda v: isinstance(v, Integral) and v != 0), "a whole number other than 0"),
 }
 
-# %% ../../nbs/model/02_settings.ipynb #bd2f8951
+# %% ../../nbs/model/02_settings.ipynb #2e3901fc
 @dataclass(frozen=True)
 class Settings:
     "An estimator's parameters."
@@ -82,6 +87,7 @@ class Settings:
     basis: str
     penalty: float | None
     validation: float
+    monotone: Mapping[Any, int] | None
     class_weight: Any
     loss: str
     device: Any
@@ -93,6 +99,8 @@ class Settings:
         for name, (allows, wanted) in _ALLOWED.items():
             if not allows(value := getattr(self, name)):
                 raise ValueError(f"{name} must be {wanted}, not {value!r}.")
+        if self.monotone and self.optimizer == "scg":
+            raise ValueError("monotone needs optimizer='adam': conjugate gradient cannot keep the weights' signs.")
 
     @property
     def leaves_the_choice(self) -> bool:

@@ -53,7 +53,7 @@ class Arrays:
         require(((array >= 0) & (array < count)).all(), name)
         return array
 
-# %% ../../nbs/storage/04_schema.ipynb #297d423e
+# %% ../../nbs/storage/04_schema.ipynb #f418d8cb
 def write_column(column: Column) -> dict[str, Any]:
     if isinstance(column, Levels):
         return {"kind": "levels", "levels": column.levels, "shares": column.shares.tolist()}
@@ -72,6 +72,8 @@ def write_column(column: Column) -> dict[str, Any]:
 def write_columns(encoder: Encoder) -> list[dict[str, Any]]:
     entries = {column.name: write_column(column) for column in encoder.columns}
     entries |= {name: {"kind": "unused", "reason": reason} for name, reason in encoder.left_out}
+    for name, sign in encoder.signs.items():
+        entries[name]["monotone"] = sign
     for part in encoder.parts:
         entries[part.name]["part"] = {"source": to_json(part.source), "cycle": part.cycle, "zone": part.zone}
     return [{"name": to_json(name), **entries[name]} for name in encoder.names]
@@ -107,7 +109,7 @@ def read_column(name: Hashable, entry: dict[str, Any]) -> Column:
         locale=_read_locale(entry["locale"]),
     )
 
-# %% ../../nbs/storage/04_schema.ipynb #e13b92e4
+# %% ../../nbs/storage/04_schema.ipynb #db406f93
 def _read_part(name: Hashable, named: dict[Hashable, Any]) -> Part:
     entry = named[name]["part"]
     part = Part(name, from_json(entry["source"]), entry["cycle"], entry["zone"])
@@ -125,7 +127,9 @@ def read_columns(entries: list[dict[str, Any]]) -> Encoder:
     columns = tuple(read_column(name, entry) for name, entry in named.items() if name not in left_out)
     parts = tuple(_read_part(name, named) for name, entry in named.items() if "part" in entry)
     require(all("part" in entry for entry in entries[len(entries) - len(parts) :]), "order")
-    return Encoder(tuple(named), columns, tuple(left_out.items()), parts)
+    signs = {column.name: named[column.name]["monotone"] for column in columns if "monotone" in named[column.name]}
+    require(all(type(sign) is int and abs(sign) == 1 for sign in signs.values()), "signs")
+    return Encoder(tuple(named), columns, tuple(left_out.items()), parts, signs=signs)
 
 # %% ../../nbs/storage/04_schema.ipynb #44624dab
 def write_target(target: Target) -> dict[str, Any]:
