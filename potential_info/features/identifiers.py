@@ -13,7 +13,7 @@ import pandas as pd
 from ..tables.labels import MISSING
 
 # %% auto #0
-__all__ = ['SHORT_SERIES', 'is_identifier']
+__all__ = ['SHORT_SERIES', 'is_whole', 'is_named_id', 'is_time', 'is_identifier']
 
 # %% ../../nbs/features/12_identifiers.ipynb #c7657f0e
 SHORT_SERIES = 120  # ten years of months
@@ -34,30 +34,34 @@ def _sorts(numbers: np.ndarray, targets: np.ndarray) -> bool:
     by_chance = len(steps) * (1 - shares @ shares) / 2
     return bool(min((steps > 0).sum(), (steps < 0).sum()) < by_chance / 10)
 
-# %% ../../nbs/features/12_identifiers.ipynb #ecc74adb
+# %% ../../nbs/features/12_identifiers.ipynb #793bc985
 def _mostly_distinct(column: pd.Series) -> bool:
     return len(column) >= _MIN_ROWS and column.nunique() > _DISTINCT_SHARE * len(column)
 
 
-def _is_whole(column: pd.Series) -> bool:
+def is_whole(column: pd.Series) -> bool:
     numbers = column.to_numpy()
     return all((part % 1 == 0).all() for part in (numbers[:_MIN_ROWS], numbers))  # the first few usually settle it
 
 
-def _is_time(column: pd.Series) -> bool:
+def is_named_id(column: pd.Series) -> bool:
+    return bool(_ID_NAME.search(str(column.name)))
+
+
+def is_time(column: pd.Series) -> bool:
     return bool(column.between(*_YEARS).all() or _TIME_NAME.search(str(column.name)))
 
-# %% ../../nbs/features/12_identifiers.ipynb #a4b3eb45
+# %% ../../nbs/features/12_identifiers.ipynb #aafdde26
 def is_identifier(column: pd.Series, targets: np.ndarray | None = None) -> bool:
     "Whether a tidy column only names its rows. `targets`, shaped `(rows, outputs)`, tell a short series from a list."
     if isinstance(column.dtype, pd.CategoricalDtype):
         return _mostly_distinct(column[column != MISSING])
-    if column.dtype.kind != "f" or not _is_whole(column) or not _mostly_distinct(column) or _is_time(column):
+    if column.dtype.kind != "f" or not is_whole(column) or not _mostly_distinct(column) or is_time(column):
         return False
     rows, span = len(column), column.max() - column.min() + 1
     counts_rows = span <= 2 * rows
     if counts_rows and (targets is None or rows > SHORT_SERIES):
         return True
     too_distinct = column.is_unique and rows**2 / (2 * span) >= _MIN_COLLISIONS
-    handed_out = counts_rows or too_distinct or _ID_NAME.search(str(column.name))
+    handed_out = counts_rows or too_distinct or is_named_id(column)
     return bool(handed_out and targets is not None and _sorts(column.to_numpy(), targets))
