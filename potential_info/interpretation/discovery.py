@@ -132,8 +132,14 @@ def _series(
             if not doubtful or neighbours_err_together(unseen()[rows], time[rows]):
                 yield name, time
 
-# %% ../../nbs/interpretation/15_discovery.ipynb #1f36e65e
+# %% ../../nbs/interpretation/15_discovery.ipynb #e341e834
 MOST_NAMED = 3
+
+
+def _one_of_each(subject: np.ndarray) -> np.ndarray:
+    "A row of each subject, drawn at random, since the observations are in the order of their values."
+    shuffled = np.random.default_rng(0).permutation(len(subject))
+    return shuffled[np.unique(subject[shuffled], return_index=True)[1]]
 
 
 def _told_by(key: list[Hashable]) -> str:
@@ -150,7 +156,7 @@ def discover(observed: Observations, data: Encoded, unseen: Callable[[], np.ndar
     if data.subject is None and (best := find_subjects(observed.frame.drop(columns=clocks), fit)):
         data, found["groups"] = replace(data, subject=best.subject), _told_by(best.key)
     if data.time is None:
-        rows = np.arange(len(data.y)) if data.subject is None else np.unique(data.subject, return_index=True)[1]
+        rows = np.arange(len(data.y)) if data.subject is None else _one_of_each(data.subject)
         if series := next(_series(observed, clocks, fit, cache(unseen), rows), None):
             found["time"], data = series[0], replace(data, time=series[1])
     return data, found

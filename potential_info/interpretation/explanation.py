@@ -93,7 +93,7 @@ def _ranking(why: Explanation) -> Ranking:
         raise ValueError(f"Chances are judged on held-out rows, and {why_none_held_out(why.scores)}")
     return why.rankings[why.label]
 
-# %% ../../nbs/interpretation/13_explanation.ipynb #48ea7d29
+# %% ../../nbs/interpretation/13_explanation.ipynb #ae01dc41
 class Explanation:
     """Why a model predicts what it does, for the class `label` (`None` in regression), in `unit`.
 
@@ -103,6 +103,7 @@ class Explanation:
     - `interactions`: pairs of columns, strongest first, and whether each is `detected`.
     - `baseline`: the output for an average row. `scores`: held-out scores, beside simpler models'.
     - `collapsed`: the networks do no better than a constant. `cautions`: what makes the table suspect.
+    - `dependence`: sentences on repeated subjects and neighbouring rows, if any were given or found.
     - `monotone`: the constrained columns, with 1 if `unit` never falls as the column rises, and -1 if it never rises.
     - `left_out`: unused columns, with the reasons. `rows`: how many were used, and how many of those were repeated.
     """
@@ -120,6 +121,7 @@ class Explanation:
         self.baseline = side.sign * float(findings.curves.baseline[side.output])
         self.scores = None if findings.scores is None else findings.scores.copy()
         self.collapsed, self.cautions = findings.collapsed, findings.cautions
+        self.dependence = findings.dependence
         self.left_out, self.rows, self.failed = dict(encoder.left_out), dict(rows), failed
         self.rankings = _rankings(findings, target)
         self.monotone = {name: int(side.sign) * sign for name, sign in encoder.signs.items()}

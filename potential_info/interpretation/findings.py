@@ -60,7 +60,7 @@ class Pairs:
         signs[1 + np.array(chosen, int)] = -1
         return (1 - self.covariance @ signs @ signs).clip(0, 1)
 
-# %% ../../nbs/interpretation/08_findings.ipynb #2199655a
+# %% ../../nbs/interpretation/08_findings.ipynb #05b953be
 @dataclass(frozen=True, eq=False)
 class Findings:
     "What was found, in the target's units. `tables` and `bands` have an entry for each output."
@@ -72,6 +72,7 @@ class Findings:
     scores: pd.DataFrame | None
     collapsed: bool
     cautions: tuple[str, ...] = ()  # sentences on what makes the table suspect
+    dependence: tuple[str, ...] = ()  # sentences on subjects and time
     rankings: tuple[Ranking, ...] = ()  # of the held-out rows, for each class
 
     def with_pairs(self, chosen: Sequence[int]) -> AdditiveModel:

@@ -95,10 +95,11 @@ def how_well_found(why: Any) -> Iterator[str]:
             f"ranked highest hold {ranking.found_in(top):.0%} of its cases (AUC {ranking.auc:.2f}; chance is 0.5)."
         )
 
-# %% ../../nbs/interpretation/12_wording.ipynb #66ffc080
+# %% ../../nbs/interpretation/12_wording.ipynb #a1e81811
 def summary(why: Any) -> Iterator[str]:
     "A few plain sentences on an `Explanation`, the gravest first."
     yield from (f"Warning: {caution}" for caution in why.cautions)
+    yield from why.dependence
     if why.collapsed:
         yield f"The networks collapsed: they predict {why.target} no better than a constant does."
         yield f"Nothing was learned, so the effects on {_output(why)} should not be read."

@@ -171,7 +171,7 @@ def _race(
     tick(training.schedule.steps - training.steps_done)
     return losses
 
-# %% ../../nbs/model/08_recipe.ipynb #24743db4
+# %% ../../nbs/model/08_recipe.ipynb #14327e5f
 def train_teams(data: Encoded, folds: Folds, settings: Settings, rng: np.random.Generator) -> list[Trained]:
     "Race a team for each plan."
     teams, to_beat = [], np.inf
@@ -183,6 +183,6 @@ def train_teams(data: Encoded, folds: Folds, settings: Settings, rng: np.random.
             stack = _starting_stack(plan, design.architecture, data, folds.count, rng)
             training = course.start(design, stack, _schedule(plan, design, data, len(course.rows)))
             losses = _race(training, design, sample, to_beat, settings.n_jobs, bar.update)
-            teams.append(Trained(plan.name, design, training.history(), losses))
+            teams.append(Trained(plan.name, design, training.history(), losses, training.schedule))
             to_beat = np.fmin(to_beat, losses[1:].mean(1).min())
     return teams

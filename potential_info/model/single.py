@@ -90,7 +90,7 @@ def _architecture(data: Encoded, settings: Settings) -> Architecture:
         raise ValueError(f"These networks would have {count:,} weights; the limit is {MOST_WEIGHTS:,}.")
     return architecture
 
-# %% ../../nbs/model/09_single.ipynb #612644c1
+# %% ../../nbs/model/09_single.ipynb #b5b7dfcb
 def train_as_told(data: Encoded, folds: Folds, settings: Settings, rng: np.random.Generator) -> Trained:
     "Train the stack that `settings` describe."
     architecture, networks = _architecture(data, settings), settings.n_networks or NETWORKS
@@ -105,4 +105,4 @@ def train_as_told(data: Encoded, folds: Folds, settings: Settings, rng: np.rando
         )
     design = Design(data.encoder, architecture, lookup=data.encoder.is_sparse)
     history = finish(course.start(design, parameters, schedule), settings.verbose)
-    return Trained("as told", design, history, history.validation_loss)
+    return Trained("as told", design, history, history.validation_loss, schedule)

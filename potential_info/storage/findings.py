@@ -82,7 +82,7 @@ def _read_rankings(arrays: Arrays, target: Target) -> tuple[Ranking, ...]:
         rankings.append(Ranking(threshold, weight, squares, expected, cases, area))
     return tuple(rankings)
 
-# %% ../../nbs/storage/06_findings.ipynb #a0141cf2
+# %% ../../nbs/storage/06_findings.ipynb #8e1d98cf
 _SHAPES = pd.Index(["flat", "rises", "falls", "bends", "levels"])
 
 
@@ -95,6 +95,7 @@ def write_findings(findings: Findings) -> tuple[dict[str, Any], dict[str, np.nda
         "scores": None if findings.scores is None else to_json(findings.scores.to_dict()),
         "collapsed": findings.collapsed,
         "cautions": findings.cautions,
+        "dependence": findings.dependence,
         "pairs": {"kept": pairs.kept, "axes": axes, "offsets": pairs.offsets},
     }
     return entries, {
@@ -111,7 +112,7 @@ def write_findings(findings: Findings) -> tuple[dict[str, Any], dict[str, np.nda
         **_write_rankings(findings.rankings),
     }
 
-# %% ../../nbs/storage/06_findings.ipynb #2b00601d
+# %% ../../nbs/storage/06_findings.ipynb #bf07f8ec
 def _read_table(figures: np.ndarray) -> pd.DataFrame:
     table = pd.DataFrame(figures, columns=FIGURES)
     return table.assign(detected=table["detected"] != 0, shape=_SHAPES[table["shape"].to_numpy(int)])
@@ -131,5 +132,6 @@ def read_findings(document: dict[str, Any], arrays: Arrays, encoder: Encoder, ta
         scores=None if scores is None else pd.DataFrame(scores, dtype=float),
         collapsed=bool(document["collapsed"]),
         cautions=tuple(map(str, document["cautions"])),
+        dependence=tuple(map(str, document["dependence"])),
         rankings=_read_rankings(arrays, target),
     )
