@@ -13,10 +13,10 @@ from array_api_compat import array_namespace
 from scipy import special
 
 # %% auto #0
-__all__ = ['LEAST_CHANCE', 'LOG_LIMIT', 'LEAST_AMOUNT', 'TWEEDIE_POWER', 'LOG_FAMILIES', 'FAMILIES', 'Family', 'Squared',
-           'Logistic', 'Softmax', 'Tweedie']
+__all__ = ['LEAST_CHANCE', 'LOG_LIMIT', 'LEAST_AMOUNT', 'LEAST_DEVIANCE', 'TWEEDIE_POWER', 'LOG_FAMILIES', 'FAMILIES', 'Family',
+           'Squared', 'Logistic', 'Softmax', 'Tweedie']
 
-# %% ../../nbs/engine/01_families.ipynb #98b7502a
+# %% ../../nbs/engine/01_families.ipynb #234191e2
 class Family(ABC):
     "A target's link and loss. `z` and `y` are shaped `(..., outputs)`."
 
@@ -58,6 +58,10 @@ class Family(ABC):
 
     def dispersion(self, loss: float) -> float:
         "What a mean `loss` is divided by to make it a negative log-likelihood."
+        return 1.0
+
+    def excess_dispersion(self, y: np.ndarray, weight: np.ndarray) -> float:
+        "How many times noisier these rows are than `dispersion` makes out."
         return 1.0
 
     def best_constant(self, y: Any, weight: Any) -> Any:
@@ -140,9 +144,10 @@ class Softmax(Logistic):
     def probabilities(self, output: np.ndarray) -> np.ndarray:
         return special.softmax(self.logits(output), -1)
 
-# %% ../../nbs/engine/01_families.ipynb #78ada99c
+# %% ../../nbs/engine/01_families.ipynb #d0478a43
 LOG_LIMIT = 20.0  # 500 million times the mean, or as far below; the square of a slope there still fits a float32
 LEAST_AMOUNT = 1e-30  # a normal float32, which stands for zero under a logarithm
+LEAST_DEVIANCE = 1e-12  # less is the rounding error of a constant target
 
 
 class Tweedie(Family):
@@ -183,6 +188,10 @@ class Tweedie(Family):
 
     def dispersion(self, loss: float) -> float:
         return 2 * loss
+
+    def excess_dispersion(self, y: np.ndarray, weight: np.ndarray) -> float:
+        deviance = 2 * np.average(self.loss(self.best_constant(y, weight), y), weights=weight)
+        return float(self.variance(y, weight) / deviance) if deviance > LEAST_DEVIANCE else 1.0
 
 # %% ../../nbs/engine/01_families.ipynb #7dd288e7
 TWEEDIE_POWER = 1.5  # midway, as is usual for insurance claims, and the default of LightGBM and EBM
