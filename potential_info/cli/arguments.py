@@ -67,13 +67,19 @@ _READING: dict[str, dict[str, Any]] = {
     "skip_rows": {"metavar": "N", **_MANY, "type": _whole(1), "help": "leave out these rows, counted from 1"},
 }
 
-# %% ../../nbs/cli/07_arguments.ipynb #75153ae1
+# %% ../../nbs/cli/07_arguments.ipynb #bba06c72
 def _analyze_arguments(add: Callable[..., Any]) -> None:
     add("table", metavar="TABLE", nargs="?", type=_path, help="a text, Excel, Parquet, Stata, SPSS or SAS file")
     add("--target", metavar="COLUMN", help="the column to predict")
     add("--dataset", metavar="NAME", help="an example table in place of a file, such as credit or crabs")
     add("--drop", metavar="COLUMN", **_MANY, default=[], help="leave these columns out")
     add("--task", choices=["classification", "regression"], help="by default, chosen from the target")
+    add(
+        "--loss",
+        choices=["squared", "poisson", "gamma", "tweedie"],
+        help="poisson for counts; gamma or tweedie for costs",
+    )
+    add("--exposure", metavar="COLUMN", help="what each count or cost was gathered over, such as years insured")
     add("--label", metavar="CLASS", help="print the effects on this class alone")
     add("--top", metavar="N", type=_whole(1), default=30, help="print the N most important columns (default: 30)")
     add("--report", metavar="FILE.html", type=_path, help="write a self-contained report")
@@ -96,7 +102,7 @@ _COMMANDS = {
     "predict": (_predict_arguments, "MODEL TABLE", "Add a saved model's predictions to a table."),
 }
 
-# %% ../../nbs/cli/07_arguments.ipynb #c0ee8b8c
+# %% ../../nbs/cli/07_arguments.ipynb #32cfa529
 def _parse(argv: Sequence[str] | None) -> tuple[argparse.Namespace, dict[str, Any]]:
     "The arguments, and those of them that are about reading the file."
     parser = _Parser("potential-info", description="Neural networks for tables, compressed into effects and curves.")
@@ -115,6 +121,11 @@ def _parse(argv: Sequence[str] | None) -> tuple[argparse.Namespace, dict[str, An
             choices.choices["analyze"].error("--dataset takes neither a TABLE nor options for reading one")
         if not args.dataset and not (args.table and args.target):
             choices.choices["analyze"].error("give a TABLE and then --target COLUMN, or try --dataset credit")
+        if args.exposure and args.loss in (None, "squared"):
+            choices.choices["analyze"].error("--exposure needs --loss poisson, gamma or tweedie")
+        if args.loss and args.task == "classification":
+            choices.choices["analyze"].error("--loss is for regression, not for --task classification")
+        args.task = "regression" if args.loss else args.task
     return args, reading
 
 # %% ../../nbs/cli/07_arguments.ipynb #d3e769aa

@@ -22,11 +22,12 @@ from ..tables.reader import Reading, Style, Table, open_table
 # %% auto #0
 __all__ = ['remember', 'locales_of', 'nearest', 'read_for']
 
-# %% ../../nbs/cli/03_readings.ipynb #8f9c901d
-def remember(table: Table, encoder: Encoder, target: str) -> dict[str, Any]:
+# %% ../../nbs/cli/03_readings.ipynb #751be9a5
+def remember(table: Table, encoder: Encoder, target: str, exposure: str | None = None) -> dict[str, Any]:
     "What a model keeps of how its training file was read, as plain JSON."
     reading = table.reading
-    styles = {str(column.name): reading["columns"][str(column.name)] for column in encoder.given_columns}
+    names = [str(column.name) for column in encoder.given_columns] + ([exposure] if exposure else [])
+    styles = {name: reading["columns"][name] for name in names}
     return {
         "columns": {name: {"kind": style["kind"], "habit": style["habit"]} for name, style in styles.items()},
         "delimiter": reading["delimiter"],
@@ -54,7 +55,7 @@ def locales_of(table: Table) -> dict[Hashable, cells.Locale]:
 def _by_place(table: Table) -> bool:
     return not table.reading["header"] and all(name.isdecimal() for name in table.frame.columns)  # Parquet has names
 
-# %% ../../nbs/cli/03_readings.ipynb #15d24a46
+# %% ../../nbs/cli/03_readings.ipynb #5ed58779
 def _style(column: Numbers | Levels) -> Style:
     if isinstance(column, Numbers):
         decimal, dayfirst, first_year = column.locale
@@ -71,8 +72,10 @@ def _is_flag(column: Numbers | Levels, habit: dict[str, Any]) -> bool:
     return habit.get("kind") == "boolean"
 
 
-def _like(encoder: Encoder, remembered: dict[str, Any]) -> Reading:
+def _like(encoder: Encoder, remembered: dict[str, Any], exposure: Hashable) -> Reading:
     styles = {str(column.name): _style(column) for column in encoder.given_columns}
+    if exposure is not None:
+        styles.setdefault(str(exposure), Style(kind="number", habit=None, levels=[]))
     habits = remembered.get("columns", {})
     flags = {str(column.name) for column in encoder.given_columns if _is_flag(column, habits.get(str(column.name), {}))}
     habits = habits | {name: {"kind": "text", "habit": None} for name in flags}
@@ -110,16 +113,20 @@ def _check_width(table: Table, widths: list[int]) -> None:
             "Keep every column in its place; the target's may be empty."
         )
 
-# %% ../../nbs/cli/03_readings.ipynb #57cb0a07
+# %% ../../nbs/cli/03_readings.ipynb #d9b61c3b
 def read_for(
-    encoder: Encoder, remembered: dict[str, Any] | None, path: str | os.PathLike[str], **options: Any
+    encoder: Encoder,
+    remembered: dict[str, Any] | None,
+    path: str | os.PathLike[str],
+    exposure: Hashable = None,
+    **options: Any,
 ) -> tuple[Table, pd.DataFrame]:
     "A file of new rows, and its columns under the names and in the order that the model knows."
-    like = _like(encoder, remembered or {})
+    like = _like(encoder, remembered or {}, exposure)
     table = open_table(path, like=like, **options)
     if remembered and remembered["widths"] and _by_place(table):
         _check_width(table, remembered["widths"])
     else:
-        _check_names(table, list(like["columns"]))
+        _check_names(table, [str(column.name) for column in encoder.given_columns])
     X = table.frame.reindex(columns=[str(name) for name in encoder.given_names])
     return table, X.set_axis(pd.Index(encoder.given_names, tupleize_cols=False), axis=1)

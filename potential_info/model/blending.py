@@ -35,11 +35,11 @@ def mixtures(teams: int) -> np.ndarray:
     choices = itertools.combinations_with_replacement(range(teams), PARTS)
     return np.array([np.bincount(choice, minlength=teams) for choice in choices]) / PARTS
 
-# %% ../../nbs/model/10_blending.ipynb #cf680c82
+# %% ../../nbs/model/10_blending.ipynb #569c71fb
 LEAST_SHARE = 0.1
 
 
-def likely_shares(choices: np.ndarray, losses: np.ndarray, rows: int, family: Family, prior: Any = 1.0) -> np.ndarray:
+def likely_shares(choices: np.ndarray, losses: np.ndarray, rows: float, family: Family, prior: Any = 1.0) -> np.ndarray:
     "The mean of the mixtures `choices`, which have these mean `losses` on so many `rows`."
     losses = np.fmin(losses, WORST_LOSS)
     shares = special.softmax(np.log(prior) - rows * losses / family.dispersion(max(losses.min(), 1e-12))) @ choices
@@ -97,7 +97,7 @@ def _contenders(trained: Sequence[Trained]) -> list[Trained]:
 def _with_shares(teams: Sequence[Team], shares: np.ndarray) -> list[Team]:
     return [replace(team, share=float(share)) for team, share in zip(teams, shares, strict=True)]
 
-# %% ../../nbs/model/10_blending.ipynb #24f75549
+# %% ../../nbs/model/10_blending.ipynb #5e92fd23
 def blend(
     trained: Sequence[Trained], data: Encoded, folds: Folds, rng: np.random.Generator, n_jobs: int | None = None
 ) -> Blend:
@@ -108,10 +108,11 @@ def blend(
         rows = rng.permutation(len(data.y))[:BLENDED_ROWS]
         sums, gains = _mixture_losses(of_fold, data.take(rows), folds.take(rows), n_jobs)
         weights, choices = np.bincount(folds.of_row[rows], data.weight[rows], folds.count), mixtures(len(teams))
+        evidence = len(rows) / data.target.family.excess_dispersion(data.y, data.weight)
         for without in shares:
             heard = np.arange(folds.count) != without
             losses = less_diversity(sums[:, heard].sum(1) / weights[heard].sum(), gains)
-            shares[without] = likely_shares(choices, losses, len(rows), data.target.family, _prior(choices, teams))
+            shares[without] = likely_shares(choices, losses, evidence, data.target.family, _prior(choices, teams))
     first, *others = sorted(
         _with_shares(teams, shares[None]), key=lambda t: (len(t.design.architecture.sizes) == 2, -t.share)
     )

@@ -78,8 +78,8 @@ PLANS = (
     Plan(name="rich", hidden=(32, 32), height=2, last=0.1, weight_decay=0.1, theta2=0.2, updates=(400, 2500)),
 )
 
-# %% ../../nbs/model/08_recipe.ipynb #f7785201
-LINEAR = replace(PLANS[0], name="linear", straight=True, lasso=0.25)
+# %% ../../nbs/model/08_recipe.ipynb #b34bcc86
+LINEAR = replace(PLANS[0], name="linear", straight=True, lasso=0.02)  # just enough to hold a level that has no claim
 
 
 def plans_for(data: Encoded) -> tuple[Plan, ...]:
