@@ -121,6 +121,8 @@ def test_the_summary_names_the_constraints_and_one_that_the_rows_contradict(tmp_
     assert "never falls with a rise in: x, w." in said and "never rises with a rise in: x, w." in other
     for text in (said, other):
         assert "against the constraint on w" in text and "against the constraint on x" not in text
+    model.report(tmp_path / "report.html")
+    assert "never falls with a rise in: x, w." in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 def test_a_saved_model_keeps_its_constraints(tmp_path):
