@@ -16,8 +16,8 @@ from .distillation import Curves, Student, Surface
 from .terms import curve_of
 
 # %% auto #0
-__all__ = ['LEAST_SHARE', 'TURNS', 'BISECTIONS', 'MARGIN', 'with_least_steps', 'within_allowances', 'allowances', 'Path',
-           'Repair']
+__all__ = ['LEAST_SHARE', 'TURNS', 'BISECTIONS', 'MARGIN', 'Allowed', 'with_least_steps', 'within_allowances', 'allowances',
+           'Path', 'Repair']
 
 # %% ../../nbs/interpretation/15_monotone.ipynb #a60e2e24
 LEAST_SHARE = 1e-6  # of the rows: the weight of a point that has none
@@ -46,31 +46,32 @@ def within_allowances(
         lines[:, order] = floor + np.maximum.accumulate(lines[:, order] - floor, 1)
     return values
 
-# %% ../../nbs/interpretation/15_monotone.ipynb #05282b05
+# %% ../../nbs/interpretation/15_monotone.ipynb #d7a6d2bf
 BISECTIONS = 16
 
 
 def allowances(rises: np.ndarray, falls: Sequence[np.ndarray], shares: Sequence[np.ndarray]) -> np.ndarray:
     "Shaped `(surfaces, steps)`, from the curve's `rises`, and each surface's `falls` and `shares`, `(lines, steps)`."
-    sums = []
-    for fall, share in zip(falls, shares, strict=True):
+    shape = len(falls), max(map(len, falls)), len(rises)
+    fallen, share_of = np.zeros(shape), np.ones(shape)  # running sums over each surface's lines, the steepest first
+    for place, (fall, share) in enumerate(zip(falls, shares, strict=True)):
         steepest = np.argsort(-fall, 0)
         share = np.take_along_axis(share + LEAST_SHARE, steepest, 0)
-        share = share / share.sum(0)
-        sums.append(((share * np.take_along_axis(fall, steepest, 0)).cumsum(0), share.cumsum(0)))
+        share /= share.sum(0)
+        fallen[place, : len(fall)] = (share * np.take_along_axis(fall, steepest, 0)).cumsum(0)
+        share_of[place, : len(fall)] = share.cumsum(0)
 
-    def at(lift: np.ndarray) -> np.ndarray:
-        return np.reshape([((fall - lift) / share).max(0).clip(0) for fall, share in sums], (len(sums), len(rises)))
+    def at(price: np.ndarray) -> np.ndarray:
+        return ((fallen - price) / share_of).max(1, initial=0)
 
-    low = np.zeros(len(rises))
-    high = (at(low).sum(0) - rises).clip(0)
+    low, high = np.zeros(len(rises)), fallen.max((0, 1), initial=0)
     for _ in range(BISECTIONS):
         middle = (low + high) / 2
-        enough = at(middle).sum(0) <= rises + middle
+        enough = at(middle).sum(0) <= rises
         low, high = np.where(enough, low, middle), np.where(enough, middle, high)
-    return at(high)
+    return at(high) + (rises - at(high).sum(0)) / len(falls)
 
-# %% ../../nbs/interpretation/15_monotone.ipynb #c0cc7da8
+# %% ../../nbs/interpretation/15_monotone.ipynb #3e7e491f
 MARGIN = 1e-7  # in each step, in log-odds or standard deviations: too small to see, but more than rounding can undo
 
 
@@ -85,7 +86,7 @@ class Path:
 
     def rises(self, slopes: np.ndarray) -> np.ndarray:
         "The curve's steps, less the margin."
-        return np.diff(self.grid @ slopes[self.span]) - MARGIN
+        return (np.diff(self.grid @ slopes[self.span]) - MARGIN).clip(0)
 
     def axis_in(self, surface: Surface) -> int | None:
         return next((place for place, axis in enumerate(surface.axes) if axis.column is self.column), None)
@@ -95,61 +96,78 @@ class Path:
         table = values.reshape(surface.shape)
         return (table if self.axis_in(surface) else table.T)[:, self.order]
 
-    def lift(self, slopes: np.ndarray, least: np.ndarray) -> None:
-        "Change the curves' `slopes` in place, so that the column's steps are at least `least`."
-        curve = self.grid @ slopes[self.span]
-        change = with_least_steps(curve, least + MARGIN, self.column.shares[self.order]) - curve
-        slopes[self.span] += np.linalg.lstsq(np.diff(self.grid, axis=0), np.diff(change))[0]
+    def change(self, slopes: np.ndarray) -> np.ndarray:
+        "What puts the column's curve in order, if added to its slopes. `slopes` has a column for each teacher."
+        curves, least = self.grid @ slopes[self.span], np.full(len(self.order) - 1, MARGIN)
+        wanted = np.transpose([with_least_steps(curve, least, self.column.shares[self.order]) for curve in curves.T])
+        return np.linalg.lstsq(np.diff(self.grid, axis=0), np.diff(wanted - curves, axis=0))[0]
 
-# %% ../../nbs/interpretation/15_monotone.ipynb #0b2f4489
+# %% ../../nbs/interpretation/15_monotone.ipynb #83581530
+Allowed = dict[tuple[Surface, Path, int], np.ndarray]  # a surface's allowances along a path, for one teacher
+
+
 class Repair:
-    "Makes students keep the `signs` of columns among the `curves`. The first so many `rows` are real."
+    "Makes students keep the `signs` of columns among the `curves`."
 
-    def __init__(self, curves: Curves, signs: Mapping[Hashable, int], rows: int) -> None:
-        self.curves, self.rows, self.paths = curves, rows, []
+    def __init__(self, curves: Curves, signs: Mapping[Hashable, int]) -> None:
+        self.curves, self.paths = curves, []
         for column, span in zip(curves.columns, curves.spans, strict=True):
             if column.name in signs and len(order := column.ordered[:: signs[column.name]]) > 1:
                 grid = curve_of(column, np.eye(span.stop - span.start)).values[order]
                 self.paths.append(Path(column, order, span, grid))
 
-    def together(self, students: Sequence[Student], surfaces: Sequence[Surface]) -> None:
-        "Repair the curves and these surfaces."
-        shares = {surface: self._shares(surface) for surface in surfaces}
-        for student in students if self.paths else ():
-            slopes, allowed = student.coefficients[self.curves].copy(), dict[tuple[Surface, Path, int], np.ndarray]()
-            for path in self.paths:
-                own = [surface for surface in surfaces if path.axis_in(surface) is not None]
-                weights = [path.lines(surface, shares[surface]) for surface in own]
-                for teacher, its_slopes in enumerate(slopes.T):
-                    falls = [-np.diff(path.lines(each, student.coefficients[each][:, teacher])) for each in own]
-                    found = allowances(path.rises(its_slopes), falls, [w[:, 1:] + w[:, :-1] for w in weights])
-                    path.lift(its_slopes, found.sum(0))
-                    allowed |= {(each, path, teacher): allowance for each, allowance in zip(own, found, strict=True)}
-            student.move(self.curves, slopes - student.coefficients[self.curves])
-            for surface in surfaces:
-                self._cut(student, surface, allowed)
-            student.refresh()
+    def backfit(self, student: Student, surfaces: Sequence[Surface]) -> None:
+        "One step for the curves and for each of the `surfaces`, after which they all keep the signs."
+        step = student.propose(self.curves)[0]
+        for path in self.paths:
+            step[path.span] += path.change(student.coefficients[self.curves] + step)
+        student.move(self.curves, step)
+        allowed = _shared(self, student, surfaces)
+        for surface in surfaces:
+            _move_within(self, student, surface, _proposed(student, surface), allowed)
+        student.refresh()
 
-    def in_turn(self, students: Sequence[Student], surfaces: Sequence[Surface], start: int) -> None:
+    def cut_in_turn(self, student: Student, surfaces: Sequence[Surface], start: int) -> None:
         "Cut each of the surfaces from `start` on to what the curves, and the surfaces before it, leave."
-        for student in students:
-            slopes = student.coefficients[self.curves]
-            left = {(path, teacher): path.rises(each) for path in self.paths for teacher, each in enumerate(slopes.T)}
-            for place, surface in enumerate(surfaces):
-                own = [(path, teacher) for path, teacher in left if path.axis_in(surface) is not None]
-                if place >= start:
-                    self._cut(student, surface, {(surface, *key): left[key].clip(0) for key in own})
-                for path, teacher in own:
-                    steps = np.diff(path.lines(surface, student.coefficients[surface][:, teacher]))
-                    left[path, teacher] += steps.min(0, initial=0)
+        slopes = student.coefficients[self.curves]
+        left = {(path, teacher): path.rises(each) for path in self.paths for teacher, each in enumerate(slopes.T)}
+        for place, surface in enumerate(surfaces):
+            own = [(path, teacher) for path, teacher in left if path.axis_in(surface) is not None]
+            if own and place >= start:
+                allowed = {(surface, *key): left[key].clip(0) for key in own}
+                _move_within(self, student, surface, student.coefficients[surface], allowed)
+            for path, teacher in own:
+                steps = np.diff(path.lines(surface, student.coefficients[surface][:, teacher]))
+                left[path, teacher] += steps.min(0, initial=0)
 
-    def _shares(self, surface: Surface) -> np.ndarray:
-        return (surface.hats.head(self.rows).transposed @ np.full(self.rows, 1 / self.rows)).reshape(surface.shape)
+# %% ../../nbs/interpretation/15_monotone.ipynb #1d9ffac0
+def _proposed(student: Student, surface: Surface) -> np.ndarray:
+    return student.coefficients[surface] + student.propose(surface)[0]
 
-    def _cut(self, student: Student, surface: Surface, allowed: Mapping[tuple[Surface, Path, int], np.ndarray]) -> None:
-        if paths := {axis: path for path in self.paths if (axis := path.axis_in(surface)) is not None}:
-            shares, before, after = self._shares(surface), student.coefficients[surface], []
-            for teacher, values in enumerate(before.T):
-                limits = {axis: (path.order, allowed[surface, path, teacher]) for axis, path in paths.items()}
-                after.append(within_allowances(values.reshape(surface.shape), shares, limits).ravel())
-            student.move(surface, np.transpose(after) - before)
+
+def _shares(student: Student, surface: Surface) -> np.ndarray:
+    "Of the student's working weights, at each of the surface's points."
+    return surface.transposed_times(student.weight / student.weight.sum()).reshape(surface.shape)
+
+
+def _shared(repair: Repair, student: Student, surfaces: Sequence[Surface]) -> Allowed:
+    "Share each curve's steps among the surfaces, as those would be without constraints."
+    allowed, wanted = {}, {surface: _proposed(student, surface) for surface in surfaces}
+    for path in repair.paths:
+        own = [surface for surface in surfaces if path.axis_in(surface) is not None]
+        at_points = [path.lines(surface, _shares(student, surface)) for surface in own]
+        for teacher, slopes in enumerate(student.coefficients[repair.curves].T if own else ()):
+            falls = [-np.diff(path.lines(surface, wanted[surface][:, teacher])) for surface in own]
+            found = allowances(path.rises(slopes), falls, [each[:, 1:] + each[:, :-1] for each in at_points])
+            allowed |= {(surface, path, teacher): each for surface, each in zip(own, found, strict=True)}
+    return allowed
+
+
+def _move_within(repair: Repair, student: Student, surface: Surface, wanted: np.ndarray, allowed: Allowed) -> None:
+    "Move a surface as near to its `wanted` values as is allowed."
+    paths = {axis: path for path in repair.paths if (axis := path.axis_in(surface)) is not None}
+    shares, moved = _shares(student, surface), []
+    for teacher, values in enumerate(wanted.T):
+        limits = {axis: (path.order, allowed[surface, path, teacher]) for axis, path in paths.items()}
+        moved.append(within_allowances(values.reshape(surface.shape), shares, limits).ravel())
+    student.move(surface, np.transpose(moved) - student.coefficients[surface])
