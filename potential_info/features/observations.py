@@ -65,7 +65,7 @@ def _outcomes(values: np.ndarray, exposure: np.ndarray) -> np.ndarray:
     targets, exposures = (pd.factorize(each, sort=True)[0] for each in (values, exposure))
     return pd.factorize(targets * len(values) + exposures, sort=True)[0]
 
-# %% ../../nbs/features/11_observations.ipynb #ec93a8aa
+# %% ../../nbs/features/11_observations.ipynb #740e810e
 @dataclass(frozen=True, eq=False)
 class Observations:
     "The rows to learn from, in an order of their own."
@@ -79,6 +79,7 @@ class Observations:
     tamed: np.ndarray  # the same, but for wild ones
     records: Records
     weight: np.ndarray  # in training: with copies and class weights, and a mean of 1
+    exposure: np.ndarray  # ones, if there is none
     subject: np.ndarray | None = None  # from `groups`
     time: np.ndarray | None = None
     groups_column: Hashable = None  # if they were named
@@ -118,7 +119,8 @@ class Observations:
         if len(given) < FEWEST_ROWS:
             raise ValueError(f"Too few rows: {len(given)} sample(s) are distinct, and {FEWEST_ROWS} are needed.")
         weight = _class_weighted(records.weight, given, class_weight)
-        return cls(frame, locales, zones_of(table), places[records.rows], target, given, tamed, records, weight)
+        places, exposure = places[records.rows], exposed.values[places[records.rows]]
+        return cls(frame, locales, zones_of(table), places, target, given, tamed, records, weight, exposure)
 
 # %% ../../nbs/features/11_observations.ipynb #dfe8e89b
 def observe(table: pd.DataFrame, *arguments: Any, groups: Any = None, time: Any = None) -> Observations:
@@ -135,7 +137,7 @@ def observe(table: pd.DataFrame, *arguments: Any, groups: Any = None, time: Any 
             raise ValueError(f"{argument} has the same value in every row, so no rows could be held out by it.")
     return replace(observed, subject=subject, time=moment, groups_column=groups if is_name(groups) else None)
 
-# %% ../../nbs/features/11_observations.ipynb #f031d48e
+# %% ../../nbs/features/11_observations.ipynb #f14da17e
 @dataclass(frozen=True, eq=False)
 class Encoded:
     "Observations as numbers. Each array has a row for each."
@@ -148,6 +150,7 @@ class Encoded:
     weight: np.ndarray  # in training: with copies and class weights
     importance: np.ndarray  # without class weights, for scores
     pattern: np.ndarray
+    exposure: np.ndarray
     subject: np.ndarray | None = None
     time: np.ndarray | None = None
 
@@ -158,8 +161,9 @@ class Encoded:
         encoder = fit_encoder(observed.frame, y, records, curves, observed.zones).with_locales(observed.locales)
         values = encoder.read(observed.frame, check=False)
         reasons = {name: NAMES_GROUPS if name == observed.groups_column else why for name, why in encoder.left_out}
-        encoder, dependence = replace(encoder, left_out=tuple(reasons.items())), (observed.subject, observed.time)
-        return cls(encoder, target, values, y, given, observed.weight, records.weight, records.pattern, *dependence)
+        encoder = replace(encoder, left_out=tuple(reasons.items()))
+        of_rows = records.pattern, observed.exposure, observed.subject, observed.time
+        return cls(encoder, target, values, y, given, observed.weight, records.weight, *of_rows)
 
     @property
     def chance(self) -> float:

@@ -268,7 +268,7 @@ def _findings(study: Study, collective: np.ndarray, scores: Scores) -> Findings:
         curves, pairs, tuple(each.table for each in outputs), np.array([each.bands for each in outputs]), *scores
     )
 
-# %% ../../nbs/interpretation/09_study.ipynb #02a4a924
+# %% ../../nbs/interpretation/09_study.ipynb #484f565f
 @dataclass(frozen=True, eq=False)
 class Study:
     "`teachers` and the students' `fitted` outputs are shaped `(teachers, rows, outputs)`."
@@ -279,7 +279,7 @@ class Study:
     fitted: np.ndarray
     member: np.ndarray  # for each row, the teacher that never saw it; 0, the whole model, if there is none
 
-    card, findings, columns = _card, _findings, cached_property(_column_inputs)
+    card, findings, pair_values, columns = _card, _findings, _pair_values, cached_property(_column_inputs)
 
     @cached_property
     def inputs(self) -> Inputs:

@@ -19,7 +19,7 @@ from .folds import Folds
 
 # %% auto #0
 __all__ = ['CREDITED', 'MOST_GAIN', 'DIVERSITY_ROWS', 'held_out', 'diversity', 'less_diversity', 'auc', 'HeldOut', 'measures',
-           'beats', 'Scores', 'score']
+           'beats', 'Scores', 'why_none_held_out', 'score']
 
 # %% ../../nbs/model/05_scoring.ipynb #1558d4eb
 def held_out(models: Mapping[int, Callable[[Values], np.ndarray]], data: Encoded, folds: Folds) -> np.ndarray:
@@ -83,7 +83,7 @@ def measures(target: Target, model: HeldOut, y: np.ndarray, weight: np.ndarray) 
         return {"deviance": target.deviance(loss), "d2": explained}
     return {"rmse": target.scale * np.sqrt(2 * loss), "r2": explained}
 
-# %% ../../nbs/model/05_scoring.ipynb #17a569f5
+# %% ../../nbs/model/05_scoring.ipynb #e01a77fd
 def beats(losses: np.ndarray, others: np.ndarray, weight: np.ndarray) -> bool:
     "Whether `losses` are lower than `others` by more than a standard error."
     gain = weight * (others - losses)
@@ -93,6 +93,13 @@ def beats(losses: np.ndarray, others: np.ndarray, weight: np.ndarray) -> bool:
 class Scores(NamedTuple):
     table: pd.DataFrame | None  # a row for each model, if any rows were held out
     collapsed: bool
+
+
+def why_none_held_out(scores: pd.DataFrame | None) -> str:
+    "The end of an error's message, for a model that has these `scores` but no summary of its held-out rows."
+    if scores is None:
+        return "validation=0 holds none out. Fit the model again without it."
+    return "this model was saved by release 0.1.0, which kept no summary of them. Fit it again."
 
 
 def score(data: Encoded, models: Mapping[str, HeldOut]) -> Scores:

@@ -158,7 +158,7 @@ def _template() -> jinja2.Template:
     }
     return pages.get_template("report.html")
 
-# %% ../../nbs/plots/06_report.ipynb #37784da6
+# %% ../../nbs/plots/06_report.ipynb #97ded134
 def report_html(model: Any, notes: Iterable[str] = ()) -> str:
     "The report on a fitted estimator. `notes` are plain sentences for the reader, shown at the top."
     classes = list(getattr(model, "classes_", []))
@@ -173,6 +173,7 @@ def report_html(model: Any, notes: Iterable[str] = ()) -> str:
         sections=[_section(why, len(explanations), bool(pairs.surfaces)) for why in explanations],
         rare=list(how_well_found(explanations[-1])),
         decisions=_decision_figures(model, explanations[-1]),
+        spread=model.fitted_.findings.spreads.get("networks"),
         left_out=_by_reason(explanations[0].left_out),
         explorer=Markup(explorer_html(model, budget=_EXPLORER_BYTES)),
     )

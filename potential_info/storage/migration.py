@@ -17,7 +17,7 @@ from .values import to_json
 # %% auto #0
 __all__ = ['from_format_1']
 
-# %% ../../nbs/storage/07_migration.ipynb #0c727466
+# %% ../../nbs/storage/07_migration.ipynb #9e748b0d
 def _document(old: dict[str, Any]) -> dict[str, Any]:
     added: dict[str, Any] = {"height": 1.0, "bumps": False, "locale": {}}
     columns = [entry | added if "knots" in entry else entry for entry in old["columns"]]
@@ -27,6 +27,7 @@ def _document(old: dict[str, Any]) -> dict[str, Any]:
         "columns": columns,
         "teams": [team | {"numbers": [entry for entry in columns if "knots" in entry]}],
         "cautions": [],
+        "spreads": {},
         "dependence": [],
         "pairs": {"kept": 0, "axes": [], "offsets": []},
     }
