@@ -67,7 +67,7 @@ _READING: dict[str, dict[str, Any]] = {
     "skip_rows": {"metavar": "N", **_MANY, "type": _whole(1), "help": "leave out these rows, counted from 1"},
 }
 
-# %% ../../nbs/cli/07_arguments.ipynb #bba06c72
+# %% ../../nbs/cli/07_arguments.ipynb #5a1bc6a5
 def _analyze_arguments(add: Callable[..., Any]) -> None:
     add("table", metavar="TABLE", nargs="?", type=_path, help="a text, Excel, Parquet, Stata, SPSS or SAS file")
     add("--target", metavar="COLUMN", help="the column to predict")
@@ -79,6 +79,8 @@ def _analyze_arguments(add: Callable[..., Any]) -> None:
         choices=["squared", "poisson", "gamma", "tweedie"],
         help="poisson for counts; gamma or tweedie for costs",
     )
+    add("--groups", metavar="COLUMN", help="each row's subject, such as a customer; it is then no input")
+    add("--time", metavar="COLUMN", help="each row's date or place in time")
     add("--exposure", metavar="COLUMN", help="what each count or cost was gathered over, such as years insured")
     add("--label", metavar="CLASS", help="print the effects on this class alone")
     add("--top", metavar="N", type=_whole(1), default=30, help="print the N most important columns (default: 30)")

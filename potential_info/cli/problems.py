@@ -15,7 +15,7 @@ import pandas as pd
 from .readings import nearest
 
 # %% auto #0
-__all__ = ['MOST_CODES', 'ROWS_PER_CODE', 'FEWEST_ROWS', 'choose_task', 'Problem', 'check_exposure', 'find_label']
+__all__ = ['MOST_CODES', 'ROWS_PER_CODE', 'FEWEST_ROWS', 'choose_task', 'Problem', 'check_column', 'find_label']
 
 # %% ../../nbs/cli/04_problems.ipynb #4be183ad
 MOST_CODES, ROWS_PER_CODE = 10, 4  # a rule of thumb: as many as a rating scale has, each seen several times
@@ -93,12 +93,12 @@ class Problem:
         y, task = _checked_target(frame[target][known], task)
         return cls(X, y, task, notes)
 
-# %% ../../nbs/cli/04_problems.ipynb #194d96d8
-def check_exposure(name: str | None, problem: Problem) -> None:
+# %% ../../nbs/cli/04_problems.ipynb #68362d0f
+def check_column(role: str, name: str | None, problem: Problem) -> None:
     "Refuse a name that is not one of the problem's columns."
     if name is not None and name not in problem.X:
         raise ValueError(
-            f"The exposure must be a column that is neither the target nor dropped, and {name!r} is not. "
+            f"The {role} must be a column that is neither the target nor dropped, and {name!r} is not. "
             f"The nearest is {nearest(name, problem.X.columns)!r}."
         )
 

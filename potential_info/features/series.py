@@ -17,7 +17,8 @@ from .identifiers import is_identifier, is_time, is_whole
 from .subjects import column_for
 
 # %% auto #0
-__all__ = ['FEWEST_MOMENTS', 'BUSIEST', 'RARELY', 'read_time', 'blocks_of', 'is_clock', 'sorted_by_target', 'sorted_by_column']
+__all__ = ['SLOW', 'FEWEST_MOMENTS', 'BUSIEST', 'RARELY', 'read_time', 'blocks_of', 'drifts', 'is_clock', 'sorted_by_target',
+           'sorted_by_column']
 
 # %% ../../nbs/features/15_series.ipynb #09e1fc76
 def read_time(given: Any, table: pd.DataFrame) -> np.ndarray:
@@ -36,6 +37,14 @@ def read_time(given: Any, table: pd.DataFrame) -> np.ndarray:
 def blocks_of(time: np.ndarray, count: int) -> np.ndarray:
     "Each row's block, from the earliest, of up to `count` that are about equally large."
     return np.unique((rankdata(time) - 0.5) * count // len(time), return_inverse=True)[1]
+
+# %% ../../nbs/features/15_series.ipynb #92bbb804
+SLOW = 0.5  # a correlation; over 32 blocks, that of noise has a standard error of 0.18
+
+
+def drifts(values: np.ndarray, block: np.ndarray) -> bool:
+    means = np.bincount(block, values - values.mean()) / np.bincount(block)
+    return bool(means[1:] @ means[:-1] > SLOW * means @ means)
 
 # %% ../../nbs/features/15_series.ipynb #2473c49d
 FEWEST_MOMENTS, BUSIEST = 32, 3  # the busiest moment's rows, over the average one's
