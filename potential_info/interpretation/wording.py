@@ -17,8 +17,8 @@ from .markup import multiplier, readable
 from ..tables.labels import MISSING
 
 # %% auto #0
-__all__ = ['MOST_NAMED', 'MOST_PAIRS_NAMED', 'MOST_LEFT_OUT_NAMED', 'FLAT', 'how_well_found', 'summary', 'Grid', 'grid_of',
-           'shown', 'size', 'how_they_act', 'acts_through']
+__all__ = ['MOST_NAMED', 'MOST_PAIRS_NAMED', 'MOST_LEFT_OUT_NAMED', 'FLAT', 'constraints', 'how_well_found', 'summary', 'Grid',
+           'grid_of', 'shown', 'size', 'how_they_act', 'acts_through']
 
 # %% ../../nbs/interpretation/12_wording.ipynb #a64ff31c
 MOST_NAMED, MOST_PAIRS_NAMED, MOST_LEFT_OUT_NAMED = 5, 3, 10
@@ -46,7 +46,7 @@ def _low_fidelity(why: Any) -> Iterator[str]:
     if named := _named_pairs(pairs[pairs["strength"] >= pairs["strength"].max() / 2]):
         yield f"The rest comes from columns acting together, above all {named}."
 
-# %% ../../nbs/interpretation/12_wording.ipynb #d2601f65
+# %% ../../nbs/interpretation/12_wording.ipynb #8e6ed0f0
 def _columns(why: Any) -> Iterator[str]:
     table = why.table
     found = _listed(table.index[table["detected"]])
@@ -65,7 +65,7 @@ def _columns(why: Any) -> Iterator[str]:
         yield f"With two levels, the effect points toward the later one, such as {toward[0]}."
 
 
-def _constraints(why: Any) -> Iterator[str]:
+def constraints(why: Any) -> Iterator[str]:
     "The intervals come from the rows, which know nothing of a constraint, so they can speak against it."
     for sign, verb in ((1, "falls"), (-1, "rises")):
         if names := [str(name) for name, own in why.monotone.items() if own == sign]:
@@ -74,7 +74,7 @@ def _constraints(why: Any) -> Iterator[str]:
         row = why.table.iloc[list(why.table.index).index(name)]
         low, effect, high = sorted(sign * row[["low", "effect", "high"]])
         if row["detected"] and effect == high and low + high < 0 and (row["shape"] != "levels" or name in why.toward):
-            yield f"The rows go against the constraint on {name}: see its interval, and fit again without it."
+            yield f"The rows go against the constraint on {name}, so the model understates its effect the other way."
 
 
 def _left_out(reasons: dict[Any, str]) -> Iterator[str]:
@@ -95,7 +95,7 @@ def how_well_found(why: Any) -> Iterator[str]:
             f"ranked highest hold {ranking.found_in(top):.0%} of its cases (AUC {ranking.auc:.2f}; chance is 0.5)."
         )
 
-# %% ../../nbs/interpretation/12_wording.ipynb #a1e81811
+# %% ../../nbs/interpretation/12_wording.ipynb #4a373d7f
 def summary(why: Any) -> Iterator[str]:
     "A few plain sentences on an `Explanation`, the gravest first."
     yield from (f"Warning: {caution}" for caution in why.cautions)
@@ -107,7 +107,7 @@ def summary(why: Any) -> Iterator[str]:
         yield from _low_fidelity(why) if why.misleads else ()
         yield from how_well_found(why)
         yield from _columns(why)
-        yield from _constraints(why)
+        yield from constraints(why)
         if why.failed:
             yield f"{why.failed} of the networks diverged or collapsed, and are not part of the model."
     yield from _left_out(why.left_out)
