@@ -16,13 +16,12 @@ from scipy import special
 __all__ = ['LEAST_CHANCE', 'LOG_LIMIT', 'LEAST_AMOUNT', 'LEAST_DEVIANCE', 'TWEEDIE_POWER', 'LOG_FAMILIES', 'FAMILIES', 'Family',
            'Squared', 'Logistic', 'Softmax', 'Tweedie']
 
-# %% ../../nbs/engine/01_families.ipynb #234191e2
+# %% ../../nbs/engine/01_families.ipynb #38309b62
 class Family(ABC):
     "A target's link and loss. `z` and `y` are shaped `(..., outputs)`."
 
     name: str
     linear_model: str  # what statisticians call a network of this family without hidden layers
-    longest_step = np.inf  # along an output, over which the curvature can be trusted
 
     @abstractmethod
     def loss(self, z: Any, y: Any) -> Any:
@@ -144,7 +143,7 @@ class Softmax(Logistic):
     def probabilities(self, output: np.ndarray) -> np.ndarray:
         return special.softmax(self.logits(output), -1)
 
-# %% ../../nbs/engine/01_families.ipynb #d0478a43
+# %% ../../nbs/engine/01_families.ipynb #364f3c29
 LOG_LIMIT = 20.0  # 500 million times the mean, or as far below; the square of a slope there still fits a float32
 LEAST_AMOUNT = 1e-30  # a normal float32, which stands for zero under a logarithm
 LEAST_DEVIANCE = 1e-12  # less is the rounding error of a constant target
@@ -152,8 +151,6 @@ LEAST_DEVIANCE = 1e-12  # less is the rounding error of a constant target
 
 class Tweedie(Family):
     "An amount whose variance grows as a `power` of its mean, from 1 to 2. The output is the mean's logarithm."
-
-    longest_step = 2.0
 
     def __init__(self, name: str, power: float, linear_model: str) -> None:
         self.name, self.power, self.linear_model = name, power, linear_model

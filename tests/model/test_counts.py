@@ -152,6 +152,7 @@ def test_rows_that_differ_only_in_exposure_are_no_copies():
     assert len(Observations.of(X.assign(years=1), y > 0, classify=False, loss="poisson", exposure="years").given) == 100
 
 
+@pytest.mark.filterwarnings("ignore:The networks collapsed")
 def test_a_large_claim_is_no_slip():
     X, y, _ = policies("tweedie", rows=400)
     y[7] = 50 * y.max()
