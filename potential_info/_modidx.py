@@ -113,6 +113,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                              'potential_info.cli.problems.choose_task': ( 'cli/problems.html#choose_task',
                                                                                           'potential_info/cli/problems.py'),
                                              'potential_info.cli.problems.find_label': ( 'cli/problems.html#find_label',
+                                                                                         'potential_info/cli/problems.py'),
+                                             'potential_info.cli.problems.find_signs': ( 'cli/problems.html#find_signs',
                                                                                          'potential_info/cli/problems.py')},
             'potential_info.cli.readings': { 'potential_info.cli.readings._by_place': ( 'cli/readings.html#_by_place',
                                                                                         'potential_info/cli/readings.py'),

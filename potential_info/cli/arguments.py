@@ -67,12 +67,14 @@ _READING: dict[str, dict[str, Any]] = {
     "skip_rows": {"metavar": "N", **_MANY, "type": _whole(1), "help": "leave out these rows, counted from 1"},
 }
 
-# %% ../../nbs/cli/07_arguments.ipynb #5a1bc6a5
+# %% ../../nbs/cli/07_arguments.ipynb #6d8e938c
 def _analyze_arguments(add: Callable[..., Any]) -> None:
     add("table", metavar="TABLE", nargs="?", type=_path, help="a text, Excel, Parquet, Stata, SPSS or SAS file")
     add("--target", metavar="COLUMN", help="the column to predict")
     add("--dataset", metavar="NAME", help="an example table in place of a file, such as credit or crabs")
     add("--drop", metavar="COLUMN", **_MANY, default=[], help="leave these columns out")
+    add("--rising", metavar="COLUMN", **_MANY, default=[], help="the prediction must never fall as these rise")
+    add("--falling", metavar="COLUMN", **_MANY, default=[], help="the prediction must never rise as these rise")
     add("--task", choices=["classification", "regression"], help="by default, chosen from the target")
     add(
         "--loss",

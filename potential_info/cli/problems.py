@@ -15,7 +15,7 @@ import pandas as pd
 from .readings import nearest
 
 # %% auto #0
-__all__ = ['MOST_CODES', 'ROWS_PER_CODE', 'FEWEST_ROWS', 'choose_task', 'Problem', 'check_column', 'find_label']
+__all__ = ['MOST_CODES', 'ROWS_PER_CODE', 'FEWEST_ROWS', 'choose_task', 'Problem', 'check_column', 'find_signs', 'find_label']
 
 # %% ../../nbs/cli/04_problems.ipynb #4be183ad
 MOST_CODES, ROWS_PER_CODE = 10, 4  # a rule of thumb: as many as a rating scale has, each seen several times
@@ -101,6 +101,15 @@ def check_column(role: str, name: str | None, problem: Problem) -> None:
             f"The {role} must be a column that is neither the target nor dropped, and {name!r} is not. "
             f"The nearest is {nearest(name, problem.X.columns)!r}."
         )
+
+# %% ../../nbs/cli/04_problems.ipynb #ac026c28
+def find_signs(rising: Sequence[str], falling: Sequence[str], columns: pd.Index) -> dict[str, int] | None:
+    for name in (*rising, *falling):
+        if name not in columns:
+            raise ValueError(f"There is no column {name!r} to predict from. The nearest is {nearest(name, columns)!r}.")
+        if name in rising and name in falling:
+            raise ValueError(f"{name!r} cannot be both --rising and --falling. To give it no effect, --drop it.")
+    return dict.fromkeys(rising, 1) | dict.fromkeys(falling, -1) or None
 
 # %% ../../nbs/cli/04_problems.ipynb #097a7b9f
 def find_label(text: str | None, classes: Any) -> Any:

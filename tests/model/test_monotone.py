@@ -11,6 +11,7 @@ from sklearn.base import clone
 from sklearn.isotonic import IsotonicRegression
 
 import potential_info as pi
+from potential_info.cli.arguments import main
 
 pytestmark = pytest.mark.filterwarnings("ignore::potential_info.features.drift.NewRowsWarning")
 DAYS = pd.date_range("2021-01-01", periods=900)
@@ -85,6 +86,15 @@ def test_no_row_breaches_a_constraint(seed):
     for name, sign in signs.items():
         curve = why.curve(name).dropna().query("value != '(missing)'" if name == "member" else "share >= 0")
         assert (sign * np.diff(curve["contribution"]) >= 0).all()
+
+
+@pytest.mark.parametrize("loss", ["poisson", "gamma", "tweedie"])
+def test_no_row_breaches_a_constraint_on_a_rate_of_subjects(loss):
+    rng, signs = np.random.default_rng(0), {"a": 1, "b": -1, "flag": 1}
+    (X, z), rows, years = unruly(rng), strange_rows(rng), rng.uniform(0.5, 2, 500)
+    y = rng.poisson(years * np.exp(z.clip(-6, 6) / 4)) + (loss == "gamma")
+    model = regressor().set_params(loss=loss, monotone=signs).fit(X, y, exposure=years, groups=np.arange(500) // 4)
+    assert [breaches(each, rows, signs) for each in (model, model.compress(), model.compress(pairs=100))] == [0, 0, 0]
 
 
 def test_without_constraints_the_same_sweep_finds_breaches():
@@ -163,3 +173,14 @@ def test_several_classes_are_refused():
     X, _ = table()
     with pytest.raises(ValueError, match="has 3 classes"):
         classifier(monotone={"x": 1}).fit(X[["x", "w"]], X.area)
+
+
+def test_the_command_line_takes_signs_and_refuses_unclear_ones(tmp_path, capsys):
+    X, z = table()
+    X.assign(z=z).to_csv(tmp_path / "table.csv", index=False)
+    command = ["analyze", str(tmp_path / "table.csv"), "--target", "z", "--save", str(tmp_path / "model.pinfo")]
+    assert main([*command, "--rising", "x", "--falling", "w"]) == 0
+    assert "never rises with a rise in: w." in capsys.readouterr().out
+    assert pi.load(tmp_path / "model.pinfo").explain().monotone == {"x": 1, "w": -1}
+    for options, message in {"--rising X": "nearest is 'x'", "--rising x --falling x": "cannot be both"}.items():
+        assert main([*command, *options.split()]) == 1 and message in capsys.readouterr().err
