@@ -9,6 +9,7 @@ from samples import classifier, regressor, table
 from scipy import special, stats
 
 import potential_info as pi
+from potential_info.cli import main
 from potential_info.features.encoding import fit_encoder
 from potential_info.interpretation.noise import Candidates, fit_noise
 from potential_info.interpretation.prediction_intervals import LOG_ODDS, quantiles_of, tails
@@ -146,3 +147,22 @@ def test_what_has_no_interval_says_why(skewed):
     older = replace(model.fitted_, findings=replace(model.fitted_.findings, spreads={}))  # as format 1 is migrated
     with pytest.raises(ValueError, match=r"release 0\.1\.0"):
         card_of(older).predict_interval(X)
+
+
+def test_the_command_line_adds_the_ends_over_each_rows_exposure(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    X, rng = inputs()
+    X = X[:400].assign(years=rng.uniform(0.5, 3, 400))
+    claims = pd.Series(rng.poisson(5 * X.years * np.exp(X.a / 2)), name="claims")
+    model = regressor(loss="poisson", steps=4).fit(X, claims, exposure="years")
+    model.save("model.pinfo")
+    X.to_csv("new.csv", index=False)
+    assert main(["predict", "model.pinfo", "new.csv", "--interval", "0.8", "--out", "out.csv"]) == 0
+    written = pd.read_csv("out.csv")[["predicted_claims_low", "predicted_claims_high"]]
+    assert written.to_numpy() == pytest.approx(model.predict_interval(X, 0.8, exposure="years").to_numpy(), rel=1e-4)
+    classifier(steps=2).fit(X, claims > 8).save("model.pinfo")
+    assert main(["predict", "model.pinfo", "new.csv", "--interval", "0.8"]) == 1
+    assert "Only a number" in capsys.readouterr().err
+    with pytest.raises(SystemExit):
+        main(["predict", "model.pinfo", "new.csv", "--interval", "90"])
+    assert "between 0 and 1" in capsys.readouterr().err
