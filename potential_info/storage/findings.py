@@ -68,7 +68,7 @@ def _read_pairs(entry: dict[str, Any], arrays: Arrays, encoder: Encoder, outputs
         offsets=tuple(map(float, entry["offsets"])),
     )
 
-# %% ../../nbs/storage/06_findings.ipynb #a21c0d9b
+# %% ../../nbs/storage/06_findings.ipynb #9453998f
 def _write_rankings(rankings: Sequence[Ranking]) -> dict[str, np.ndarray]:
     bins = {f"ranking.{place}": np.array(astuple(each)[:-1]) for place, each in enumerate(rankings)}
     return bins | {"ranking.auc": np.array([each.auc for each in rankings], float)}
@@ -81,6 +81,7 @@ def _read_rankings(arrays: Arrays, target: Target) -> tuple[Ranking, ...]:
         bins = arrays.take(f"ranking.{place}", "float64", 5, None)
         threshold, weight, squares, expected, cases = bins
         require(np.isfinite(bins).all() and bins.min() >= 0 and weight.min() > 0, "rankings")
+        require(math.isclose(weight.sum(), 1), "rankings")
         rankings.append(Ranking(threshold, weight, squares, expected, cases, area))
     return tuple(rankings)
 
