@@ -75,6 +75,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                    'potential_info/cli/arguments.py'),
                                               'potential_info.cli.arguments._run': ( 'cli/arguments.html#_run',
                                                                                      'potential_info/cli/arguments.py'),
+                                              'potential_info.cli.arguments._share': ( 'cli/arguments.html#_share',
+                                                                                       'potential_info/cli/arguments.py'),
                                               'potential_info.cli.arguments._whole': ( 'cli/arguments.html#_whole',
                                                                                        'potential_info/cli/arguments.py'),
                                               'potential_info.cli.arguments.main': ( 'cli/arguments.html#main',

@@ -42,9 +42,11 @@ def _reasons(model: PotentialModel, X: pd.DataFrame, labels: np.ndarray, count: 
         yield f"reason_{rank}", np.where(amount != 0, names[place], "")
         yield f"reason_{rank}_contribution", np.where(amount != 0, amount, np.nan)
 
-# %% ../../nbs/cli/06_predict.ipynb #e38ed2eb
-def predictions(model: Any, X: pd.DataFrame, reasons: int = 0, label: Any = None, exposure: Any = None) -> pd.DataFrame:
-    "The prediction for each row, the probability of each class, and so many `reasons`."
+# %% ../../nbs/cli/06_predict.ipynb #04cbabd8
+def predictions(
+    model: Any, X: pd.DataFrame, reasons: int = 0, label: Any = None, exposure: Any = None, level: float | None = None
+) -> pd.DataFrame:
+    "The prediction for each row, the probability of each class, the interval at a `level`, and so many `reasons`."
     name, classes = f"predicted_{model.target_.name}", model.target_.classes
     if classes is None:
         if exposure is None and model.target_.exposure is not None:
@@ -55,6 +57,10 @@ def predictions(model: Any, X: pd.DataFrame, reasons: int = 0, label: Any = None
         best, spelled = chances.argmax(1), np.array([str(each) for each in classes], object)
         columns = [(name, spelled[best]), *zip("probability_" + spelled, chances.T, strict=True)]
         labels = np.array(classes.tolist(), object)[best] if label is None else np.full(len(X), label, object)
+    if level is not None:
+        with already_checked():
+            ends = model.predict_interval(X, level, exposure=exposure)
+        columns.extend((f"{name}_{end}", ends[end].to_numpy()) for end in ("low", "high"))
     if reasons:
         columns.extend(_reasons(model, X, labels, reasons))
     return pd.DataFrame(dict(columns))
@@ -72,7 +78,7 @@ def beside(table: Table, added: pd.DataFrame) -> str:
     decimal = "," if "," in marks and delimiter != "," else "."
     return csv_text(pd.concat([cells, added.set_axis(names, axis=1)], axis=1), delimiter, decimal)
 
-# %% ../../nbs/cli/06_predict.ipynb #92b16d99
+# %% ../../nbs/cli/06_predict.ipynb #169dd696
 def _exposure(name: Hashable, table: Table) -> pd.Series | None:
     "The file's column of exposures, if the model has one."
     if name is None:
@@ -91,7 +97,7 @@ def run(args: Namespace, reading: dict[str, Any]) -> None:
     model = load(args.model)
     label = find_label(args.label, model.target_.classes)
     table, X = read_for(model.encoder_, model.fitted_.reading, args.table, model.target_.exposure, **reading)
-    added = predictions(model, X, args.reasons, label, _exposure(model.target_.exposure, table))
+    added = predictions(model, X, args.reasons, label, _exposure(model.target_.exposure, table), args.interval)
     remark(*(f"note: {note.for_command_line()}" for note in table.notes))
     if model.fitted_.findings.collapsed:
         remark(f"note: {model.explain().summary[0]}")
