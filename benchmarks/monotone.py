@@ -1,17 +1,20 @@
 """Monotone constraints: whether they hold, and what a true one costs in loss and in time."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from harness import publish
 from public_tables import Table, geometric_mean
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.metrics import mean_squared_error
 from sklearn.model_selection import train_test_split
 from table_sources import MANIFEST, load
 
 SEEDS = (0, 1, 2)
 TRAINING_ROWS, TEST_ROWS = 3_000, 20_000
+RATIOS = {"loss": "loss", "card": "card's loss", "boosting": "boosting's loss", "time": "time"}
 SWEPT_ROWS, SWEEP_POINTS = 40, 50
 
 # Each truth, of ten uniform columns, with the signs that it really has.
@@ -26,11 +29,13 @@ TRUTHS = {
 }
 # Signs that anyone in the field would give beforehand. The credit table's second class is "good".
 KNOWN = {
-    "computers": {"speed": 1, "hd": 1, "ram": 1, "screen": 1},
+    "ames": {"Gr_Liv_Area": 1, "Lot_Area": 1, "Year_Built": 1, "Total_Bsmt_SF": 1, "Garage_Cars": 1},
     "saratoga_houses": {"livingArea": 1, "landValue": 1, "bathrooms": 1, "waterfront": 1},
     "credit_scoring": {"Income": 1, "Assets": 1, "Seniority": 1, "Amount": -1, "Records": -1},
     "mortgage_denial": {"pirat": 1, "lvrat": 1, "phist": 1},
+    "computers": {"speed": 1, "hd": 1, "ram": 1, "screen": 1},
 }
+CONTRADICTED = "computers"  # its rows go against these signs, for boosting as for us
 
 
 def problems(seed):
@@ -67,6 +72,14 @@ def loss(model, table):
     return mean_squared_error(table.y_test, model.predict(table.X_test)) if table.regression else table.loss(model)
 
 
+def boosted_loss(table, signs):
+    """That of scikit-learn's boosting, which is given levels as their places in sorted order."""
+    coded = pd.concat([table.X, table.X_test]).apply(lambda c: c if c.dtype.kind in "iuf" else c.rank(method="dense"))
+    rows, kind = len(table.X), HistGradientBoostingRegressor if table.regression else HistGradientBoostingClassifier
+    model = kind(monotonic_cst=signs, early_stopping=True, random_state=0).fit(coded.iloc[:rows], table.y)
+    return loss(model, replace(table, X_test=coded.iloc[rows:]))
+
+
 def measure(table, signs, seed, monotone):
     start = time.process_time()
     model = table.ours(seed, monotone=monotone, n_jobs=1).fit(table.X, table.y)
@@ -74,6 +87,7 @@ def measure(table, signs, seed, monotone):
     return {
         "loss": loss(model, table),
         "card": loss(cards[0], table),
+        "boosting": boosted_loss(table, monotone),
         "time": seconds,
         "breaches": sum(breaches(each, table, signs) for each in (model, *cards)),
     }
@@ -86,23 +100,25 @@ def compare(seeds=SEEDS):
             if not found:
                 measure(table, signs, seed, signs)  # loads the kernel
             free, held = (measure(table, signs, seed, monotone) for monotone in (None, signs))
-            ratios = {name: held[name] / free[name] for name in ("loss", "card", "time")}
+            ratios = {name: held[name] / free[name] for name in RATIOS}
             found.append({"table": table.name, "without": free["breaches"], "with": held["breaches"], **ratios})
     return pd.DataFrame(found)
 
 
 def main():
     found = compare()
-    both = pd.concat([found, found.assign(table="all")]).groupby("table", sort=False)
+    true = found[found["table"] != CONTRADICTED].assign(table=f"all but {CONTRADICTED}")
+    both = pd.concat([found, true]).groupby("table", sort=False)
     counts = both[["without", "with"]].sum().map("{:,}".format).add_prefix("breaches ")
-    ratios = both[["loss", "card", "time"]].agg(geometric_mean).map("{:.3f}".format)
+    ratios = both[list(RATIOS)].agg(geometric_mean).map("{:.3f}".format)
     publish(
         "monotone",
-        counts.join(ratios.rename(columns={"card": "card's loss"})).reset_index(),
-        f"Default fits with true constraints, over the same fits without: geometric means of {len(SEEDS)} samples or "
+        counts.join(ratios.rename(columns=RATIOS)).reset_index(),
+        f"Default fits with constraints, over the same fits without: geometric means of {len(SEEDS)} samples or "
         "splits. The loss is squared error or log loss on test rows, and the time is one core's. A breach is a step "
         f"the wrong way, of any size, as {SWEPT_ROWS} test rows are swept along each constrained column: in the model, "
-        "and in its cards with the kept pairs, with none and with all.",
+        "and in its cards with the kept pairs, with none and with all. Boosting is scikit-learn's, with the same signs and "
+        f"without. The rows of {CONTRADICTED} go against its signs, so it shows what a false constraint costs.",
     )
 
 

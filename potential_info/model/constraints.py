@@ -57,9 +57,9 @@ def constrained(data: Encoded, monotone: Mapping[Hashable, int] | None) -> Encod
             )
     return replace(data, encoder=encoder)
 
-# %% ../../nbs/model/13_constraints.ipynb #ca4e91fa
+# %% ../../nbs/model/13_constraints.ipynb #f064a96c
 BOTH_WAYS = np.nan  # the sign of an input that rises and falls
-FREE_UNITS = 0.5  # their share of a hidden layer, when nearly all the columns are free
+FREE_UNITS = 1 / 3  # of a hidden layer, when nearly all the columns are free; from 1/4 to 3/4 matters little
 
 
 def _input_signs(column: Column, sign: int) -> np.ndarray:

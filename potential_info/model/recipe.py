@@ -31,8 +31,8 @@ from .settings import Settings
 from ..networks import Architecture
 
 # %% auto #0
-__all__ = ['PLANS', 'LINEAR', 'USUAL_ROWS', 'MOST_BATCH_GROWTH', 'MOST_UPDATE_GROWTH', 'WARM_UP', 'FINE_PIECES', 'FINE_INPUTS',
-           'CLEARLY', 'Plan', 'plans_for', 'train_teams']
+__all__ = ['PLANS', 'LINEAR', 'USUAL_ROWS', 'MOST_BATCH_GROWTH', 'MOST_UPDATE_GROWTH', 'WARM_UP', 'CONSTRAINED_RATE',
+           'FINE_PIECES', 'FINE_INPUTS', 'CLEARLY', 'Plan', 'plans_for', 'train_teams']
 
 # %% ../../nbs/model/08_recipe.ipynb #db4cc0b8
 @dataclass(frozen=True, kw_only=True)
@@ -85,9 +85,10 @@ LINEAR = replace(PLANS[0], name="linear", straight=True, lasso=0.02)  # just eno
 def plans_for(data: Encoded) -> tuple[Plan, ...]:
     return (LINEAR, *PLANS) if data.target.family.name in LOG_FAMILIES else PLANS
 
-# %% ../../nbs/model/08_recipe.ipynb #86e1242c
+# %% ../../nbs/model/08_recipe.ipynb #bffa368c
 USUAL_ROWS, MOST_BATCH_GROWTH, MOST_UPDATE_GROWTH = 10_000, 8, 3
 WARM_UP = 0.05
+CONSTRAINED_RATE = 2  # times the rate, since bounds undo part of each update; chosen on simulations with interactions
 
 
 def _length(plan: Plan, rows: int) -> tuple[int, float]:
@@ -128,7 +129,7 @@ def _penalty(plan: Plan, design: Design, data: Encoded) -> Penalty | None:
         return GroupLasso(design.architecture, encoder.groups, encoder.variances, data.chance, np.array(plan.lasso))
     return Relevance(design.architecture, data.chance, len(data.y)) if plan.relevance else None
 
-# %% ../../nbs/model/08_recipe.ipynb #a6c9c640
+# %% ../../nbs/model/08_recipe.ipynb #d25ca377
 def _starting_stack(
     plan: Plan, architecture: Architecture, data: Encoded, networks: int, rng: np.random.Generator
 ) -> torch.Tensor:
@@ -141,7 +142,8 @@ def _starting_stack(
 
 def _schedule(plan: Plan, design: Design, data: Encoded, rows: int) -> Schedule:
     batch, epochs = _length(plan, rows)
-    adam = Adam(plan.rate, warm_up=WARM_UP, cosine=True, weight_decay=plan.weight_decay)
+    rate = plan.rate * (CONSTRAINED_RATE if design.encoder.signs and plan.hidden else 1)
+    adam = Adam(rate, warm_up=WARM_UP, cosine=True, weight_decay=plan.weight_decay)
     return Schedule(_rule(plan, design.encoder), adam, plan.steps, epochs, batch, decay=_penalty(plan, design, data))
 
 # %% ../../nbs/model/08_recipe.ipynb #5c205663
