@@ -45,7 +45,7 @@ from .storage.envelope import as_damage
 from .storage.model_file import SavedModel, read_model, write_model
 
 # %% auto #0
-__all__ = ['fit_table', 'Parameters', 'Results', 'FeatureAttributes', 'PotentialModel', 'PotentialClassifier',
+__all__ = ['fit_table', 'Parameters', 'Results', 'FeatureAttributes', 'Answers', 'PotentialModel', 'PotentialClassifier',
            'PotentialRegressor', 'load']
 
 # %% ../nbs/estimators/01_estimators.ipynb #fe4d933e
@@ -251,6 +251,50 @@ def _contributions(fitted: Fitted, values: Values, label: Any, n_jobs: int | Non
     parts *= side.sign
     return pd.DataFrame(parts, columns=_distinct(names), copy=False)
 
+# %% ../nbs/estimators/01_estimators.ipynb #515fd27b
+class Answers(Results):
+    "What can be asked of a fitted model."
+
+    n_jobs: int | None
+
+    def _checked(self) -> Fitted:
+        check_is_fitted(self)
+        return self.fitted_
+
+    def _read(self, X: Any) -> Values:
+        named = self._checked().named
+        return self.encoder_.read(self.encoder_.named(X, type(self).__name__, named))
+
+    def _output(self, X: Any) -> np.ndarray:
+        return self._checked().predictor.output(self._read(X), self.n_jobs)
+
+    def predict(self, X: Any) -> np.ndarray:
+        "A class or a number for each row. A DataFrame's columns are matched by name."
+        return self._checked().predictor.target.predict(self._output(X))
+
+    def predict_interval(self, X: Any, level: float = 0.9, *, exposure: Any = None) -> pd.DataFrame:
+        "`low` and `high`, which hold a new row's outcome (over its `exposure`) with the chance `level`. For numbers."
+        findings, predictor = self._checked().findings, self.fitted_.predictor
+        spread = check_request(self.target_, findings.spreads.get("networks"), findings.scores, level)
+        values = self._read(X)
+        return interval_table(spread, self.target_, X, values, predictor.output(values, self.n_jobs), level, exposure)
+
+    def explain(self, label: Any = None) -> Explanation:
+        "Effects, curves and interactions for the class `label`; by default the last of `classes_`."
+        fitted = self._checked()
+        failed = sum(team.failed for team in fitted.teams)
+        return Explanation(fitted.findings, self.target_, self.encoder_, fitted.rows, failed, label)
+
+    def contributions(self, X: Any, label: Any = None) -> pd.DataFrame:
+        "Each row's reasons. With `baseline` and `interactions` they sum to the prediction, its log, or log-odds."
+        parts = _contributions(self._checked(), self._read(X), label, self.n_jobs)
+        parts.index = X.index if isinstance(X, pd.DataFrame) else parts.index
+        return parts
+
+    def compress(self, *, pairs: Any = "auto") -> Scorecard:
+        "The readable model: the curves, and `pairs` (a number, a list of pairs of names, or the fewest that matter)."
+        return card_of(self._checked(), pairs)
+
 # %% ../nbs/estimators/01_estimators.ipynb #2dfcc0e8
 def _display(model: PotentialModel) -> dict[str, str]:
     networks, rows = sum(len(each.parameters) for each in model.fitted_.predictor.ensembles), model.rows_["used"]
@@ -258,8 +302,8 @@ def _display(model: PotentialModel) -> dict[str, str]:
     scores = [] if model.scores_ is None else [model.scores_.rename_axis(columns="on held-out rows")]
     return {"text/plain": repr(model), "text/html": as_html([heading, *model.explain().summary], scores)}
 
-# %% ../nbs/estimators/01_estimators.ipynb #354487b3
-class PotentialModel(Results, FeatureAttributes, Parameters):
+# %% ../nbs/estimators/01_estimators.ipynb #e5340946
+class PotentialModel(Answers, FeatureAttributes, Parameters):
     "What the classifier and the regressor share."
 
     def fit(
@@ -288,46 +332,6 @@ class PotentialModel(Results, FeatureAttributes, Parameters):
         _warn_of(fitted.findings, observed.target)
         self.fitted_ = fitted
         return self
-
-    def _checked(self) -> Fitted:
-        check_is_fitted(self)
-        return self.fitted_
-
-    def _read(self, X: Any) -> Values:
-        named = self._checked().named
-        return self.encoder_.read(self.encoder_.named(X, type(self).__name__, named))
-
-    def _output(self, X: Any) -> np.ndarray:
-        return self._checked().predictor.output(self._read(X), self.n_jobs)
-
-    def predict(self, X: Any) -> np.ndarray:
-        "A class or a number for each row. A DataFrame's columns are matched by name."
-        return self._checked().predictor.target.predict(self._output(X))
-
-    def predict_interval(self, X: Any, level: float = 0.9, *, exposure: Any = None) -> pd.DataFrame:
-        "`low` and `high`, which hold a new row's outcome (over its `exposure`) with the chance `level`. For numbers."
-        findings, predictor = self._checked().findings, self.fitted_.predictor
-        spread, values = (
-            check_request(self.target_, findings.spreads.get("networks"), findings.scores, level),
-            self._read(X),
-        )
-        return interval_table(spread, self.target_, X, values, predictor.output(values, self.n_jobs), level, exposure)
-
-    def explain(self, label: Any = None) -> Explanation:
-        "Effects, curves and interactions for the class `label`; by default the last of `classes_`."
-        fitted = self._checked()
-        failed = sum(team.failed for team in fitted.teams)
-        return Explanation(fitted.findings, self.target_, self.encoder_, fitted.rows, failed, label)
-
-    def contributions(self, X: Any, label: Any = None) -> pd.DataFrame:
-        "Each row's reasons. With `baseline` and `interactions` they sum to the prediction, its log, or log-odds."
-        parts = _contributions(self._checked(), self._read(X), label, self.n_jobs)
-        parts.index = X.index if isinstance(X, pd.DataFrame) else parts.index
-        return parts
-
-    def compress(self, *, pairs: Any = "auto") -> Scorecard:
-        "The readable model: the curves, and `pairs` (a number, a list of pairs of names, or the fewest that matter)."
-        return card_of(self._checked(), pairs)
 
     def report(self, path: str | os.PathLike[str]) -> None:
         "Write one self-contained HTML page about the model."

@@ -21,7 +21,7 @@ from .markup import MOST_ROWS_SHOWN, as_html, readable
 from ..model.scoring import why_none_held_out
 
 # %% auto #0
-__all__ = ['LOW_FIDELITY', 'LEADING_PAIRS', 'Explanation']
+__all__ = ['LOW_FIDELITY', 'LEADING_PAIRS', 'Details', 'Explanation']
 
 # %% ../../nbs/interpretation/13_explanation.ipynb #7f0e8d15
 def _for_other_class(table: pd.DataFrame) -> pd.DataFrame:
@@ -76,8 +76,8 @@ def _pair(findings: Findings, encoder: Encoder, side: Side, names: tuple[Hashabl
 # %% ../../nbs/interpretation/13_explanation.ipynb #0dcd2f90
 LOW_FIDELITY, LEADING_PAIRS = 0.7, 5
 
-# %% ../../nbs/interpretation/13_explanation.ipynb #0b926a6f
-def _with_multiplier(why: Explanation, table: pd.DataFrame, of: str) -> pd.DataFrame:
+# %% ../../nbs/interpretation/13_explanation.ipynb #2f73e46a
+def _with_multiplier(why: Details, table: pd.DataFrame, of: str) -> pd.DataFrame:
     if why.multiplies:
         table.insert(list(table).index(of), "multiplier", np.exp(table[of]))
     return table
@@ -87,15 +87,45 @@ def _rankings(findings: Findings, target: Target) -> dict[Any, Ranking]:
     return dict(zip(target.classes.tolist(), findings.rankings, strict=True)) if findings.rankings else {}
 
 
-def _ranking(why: Explanation) -> Ranking:
+def _ranking(why: Details) -> Ranking:
     if why.label is None:
         raise ValueError("A regression has no chances to judge. For the uncertainty of a number, use predict_interval.")
     if not why.rankings:
         raise ValueError(f"Chances are judged on held-out rows, and {why_none_held_out(why.scores)}")
     return why.rankings[why.label]
 
-# %% ../../nbs/interpretation/13_explanation.ipynb #ae01dc41
-class Explanation:
+# %% ../../nbs/interpretation/13_explanation.ipynb #24baeab6
+class Details:
+    "The tables that an explanation gives on request."
+
+    _source: tuple[Findings, Encoder, Side]
+    label: Any
+    multiplies: bool
+    scores: pd.DataFrame | None
+    rankings: dict[Any, Ranking]
+
+    def curve(self, name: Hashable) -> pd.DataFrame:
+        """A column's contribution at each of its knots or levels, with a 95% band and the share of the rows there.
+
+        The curve is straight between knots and flat beyond them. A last value of NaN stands for gaps."""
+        return _with_multiplier(self, _curve(*self._source, name), "contribution")
+
+    def pair(self, first: Hashable, second: Hashable) -> pd.DataFrame:
+        """What two columns add together, beyond their curves, at each pair of knots or levels.
+
+        `share` is that of the rows there. The surface is straight between knots, and each line averages to zero."""
+        return _with_multiplier(self, _pair(*self._source, (first, second)), "contribution")
+
+    def calibration(self) -> pd.DataFrame:
+        "Groups of held-out rows: their `predicted` chance of `label`, and its `observed` share with a 95% interval."
+        return _ranking(self).calibration()
+
+    def thresholds(self) -> pd.DataFrame:
+        "For each `threshold` on the chance of `label`: the share of held-out rows `flagged`, `precision` and `recall`."
+        return _ranking(self).thresholds()
+
+# %% ../../nbs/interpretation/13_explanation.ipynb #0a458263
+class Explanation(Details):
     """Why a model predicts what it does, for the class `label` (`None` in regression), in `unit`.
 
     - `table`: a row for each column, most important first.
@@ -127,26 +157,6 @@ class Explanation:
         self.rankings = _rankings(findings, target)
         self.monotone = {name: int(side.sign) * sign for name, sign in encoder.signs.items()}
         self.toward = {c.name: c.levels[1] for c in encoder.columns if isinstance(c, Levels) and c.directed}
-
-    def curve(self, name: Hashable) -> pd.DataFrame:
-        """A column's contribution at each of its knots or levels, with a 95% band and the share of the rows there.
-
-        The curve is straight between knots and flat beyond them. A last value of NaN stands for gaps."""
-        return _with_multiplier(self, _curve(*self._source, name), "contribution")
-
-    def pair(self, first: Hashable, second: Hashable) -> pd.DataFrame:
-        """What two columns add together, beyond their curves, at each pair of knots or levels.
-
-        `share` is that of the rows there. The surface is straight between knots, and each line averages to zero."""
-        return _with_multiplier(self, _pair(*self._source, (first, second)), "contribution")
-
-    def calibration(self) -> pd.DataFrame:
-        "Groups of held-out rows: their `predicted` chance of `label`, and its `observed` share with a 95% interval."
-        return _ranking(self).calibration()
-
-    def thresholds(self) -> pd.DataFrame:
-        "For each `threshold` on the chance of `label`: the share of held-out rows `flagged`, `precision` and `recall`."
-        return _ranking(self).thresholds()
 
     @property
     def misleads(self) -> bool:
