@@ -19,7 +19,7 @@ from ..tables.labels import MISSING, as_labels
 
 # %% auto #0
 __all__ = ['FEWEST_SUBJECTS', 'LARGEST_SHARE', 'IN_COMPANY', 'CONSTANT', 'PAIRS_TRIED', 'LEAST_SURPRISE', 'MANY_SUBJECTS',
-           'PROBES', 'NEARLY_ALWAYS', 'CROWDING', 'is_name', 'column_for', 'read_groups', 'could_be_subjects',
+           'ALONE', 'PROBES', 'NEARLY_ALWAYS', 'CROWDING', 'is_name', 'column_for', 'read_groups', 'could_be_subjects',
            'chance_of_a_match', 'Repeating', 'Candidate', 'by_one_column', 'by_several_columns']
 
 # %% ../../nbs/features/14_subjects.ipynb #0040b390
@@ -95,9 +95,9 @@ class Repeating:
     def named(self, chosen: np.ndarray) -> list[Hashable]:
         return [self.names[place] for place in np.flatnonzero(chosen)]
 
-# %% ../../nbs/features/14_subjects.ipynb #d6d11a52
+# %% ../../nbs/features/14_subjects.ipynb #14a787fc
 LEAST_SURPRISE = 0.4  # two rows would match in every trait by chance less than two times in three
-MANY_SUBJECTS = 100
+MANY_SUBJECTS, ALONE = 100, 0.1  # measurements coincide by chance, which leaves more of their rows alone
 
 
 class Candidate(NamedTuple):
@@ -108,9 +108,12 @@ class Candidate(NamedTuple):
     subject: np.ndarray
 
 
-def _looks_like_ids(column: pd.Series, count: int) -> bool:
-    labels = isinstance(column.dtype, pd.CategoricalDtype)
-    return (labels or is_whole(column.dropna())) and (count >= MANY_SUBJECTS or is_named_id(column))
+def _looks_like_ids(column: pd.Series, subject: np.ndarray) -> bool:
+    sizes, named = np.bincount(subject), is_named_id(column)
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return named or len(sizes) >= MANY_SUBJECTS
+    handed_out = (sizes[subject] == 1).mean() <= ALONE or np.ptp(column.dropna()) <= 2 * len(sizes)
+    return is_whole(column.dropna()) and bool(named or (len(sizes) >= MANY_SUBJECTS and handed_out))
 
 
 def by_one_column(frame: pd.DataFrame, columns: Repeating) -> Iterator[Candidate]:
@@ -118,7 +121,7 @@ def by_one_column(frame: pd.DataFrame, columns: Repeating) -> Iterator[Candidate
     found: dict[bytes, Candidate] = {}
     for place, (name, subject) in enumerate(zip(columns.names, columns.codes, strict=True)):
         if could_be_subjects(subject):
-            traits, ids = columns.traits(subject), _looks_like_ids(frame[name], subject.max() + 1)
+            traits, ids = columns.traits(subject), _looks_like_ids(frame[name], subject)
             described = columns.surprise[traits].sum() - columns.surprise[place] >= LEAST_SURPRISE
             if ids or (described and subject.tobytes() not in found):
                 found[subject.tobytes()] = Candidate([name], columns.named(traits), subject)
