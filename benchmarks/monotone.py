@@ -117,8 +117,9 @@ def main():
         f"Default fits with constraints, over the same fits without: geometric means of {len(SEEDS)} samples or "
         "splits. The loss is squared error or log loss on test rows, and the time is one core's. A breach is a step "
         f"the wrong way, of any size, as {SWEPT_ROWS} test rows are swept along each constrained column: in the model, "
-        "and in its cards with the kept pairs, with none and with all. Boosting is scikit-learn's, with the same signs and "
-        f"without. The rows of {CONTRADICTED} go against its signs, so it shows what a false constraint costs.",
+        "and in its cards with the kept pairs, with none and with all. Boosting is scikit-learn's, with the same "
+        f"signs and without. The rows of {CONTRADICTED} go against its signs, so it shows what a false constraint "
+        "costs.",
     )
 
 

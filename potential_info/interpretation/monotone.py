@@ -19,16 +19,18 @@ from .terms import curve_of
 __all__ = ['LEAST_SHARE', 'TURNS', 'BISECTIONS', 'MARGIN', 'Allowed', 'with_least_steps', 'within_allowances', 'allowances',
            'Path', 'Repair']
 
-# %% ../../nbs/interpretation/15_monotone.ipynb #a60e2e24
+# %% ../../nbs/interpretation/15_monotone.ipynb #69474c57
 LEAST_SHARE = 1e-6  # of the rows: the weight of a point that has none
 
 
-def with_least_steps(line: np.ndarray, least: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    "The line nearest to `line`, for rows in these `shares`, whose steps are at least `least`."
-    floor = np.r_[0, least.cumsum()]
-    return floor + isotonic_regression(line - floor, weights=shares + LEAST_SHARE).x
+def with_least_steps(lines: np.ndarray, least: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    "The nearest to `lines`, shaped `(lines, points)`, for rows in these `shares`, whose steps are at least `least`."
+    floor = np.append(0, least.cumsum())
+    floors = floor - 2 * np.ptp(lines - floor) * np.arange(len(lines))[:, None]
+    weights = np.broadcast_to(shares + LEAST_SHARE, lines.shape)
+    return floors + isotonic_regression((lines - floors).ravel(), weights=weights.ravel()).x.reshape(lines.shape)
 
-# %% ../../nbs/interpretation/15_monotone.ipynb #8bb104b4
+# %% ../../nbs/interpretation/15_monotone.ipynb #54ba88ac
 TURNS = 3
 
 
@@ -39,10 +41,11 @@ def within_allowances(
     values = values.copy()
     for axis in list(limits) * (TURNS if len(limits) > 1 else 1):
         (order, allowance), lines, weights = limits[axis], np.moveaxis(values, axis, 1), np.moveaxis(shares, axis, 1)
-        for line in np.flatnonzero((np.diff(lines[:, order]) < -allowance).any(1)):
-            lines[line, order] = with_least_steps(lines[line, order], -allowance, weights[line, order])
+        if len(steep := np.flatnonzero((np.diff(lines[:, order]) < -allowance).any(1))):
+            points = steep[:, None], order
+            lines[points] = with_least_steps(lines[points], -allowance, weights[points])
     for axis, (order, allowance) in limits.items():
-        lines, floor = np.moveaxis(values, axis, 1), -np.r_[0, allowance.cumsum()]
+        lines, floor = np.moveaxis(values, axis, 1), -np.append(0, allowance.cumsum())
         lines[:, order] = floor + np.maximum.accumulate(lines[:, order] - floor, 1)
     return values
 
@@ -71,7 +74,7 @@ def allowances(rises: np.ndarray, falls: Sequence[np.ndarray], shares: Sequence[
         low, high = np.where(enough, low, middle), np.where(enough, middle, high)
     return at(high) + (rises - at(high).sum(0)) / len(falls)
 
-# %% ../../nbs/interpretation/15_monotone.ipynb #3e7e491f
+# %% ../../nbs/interpretation/15_monotone.ipynb #c55315d6
 MARGIN = 1e-7  # in each step, in log-odds or standard deviations: too small to see, but more than rounding can undo
 
 
@@ -99,7 +102,7 @@ class Path:
     def change(self, slopes: np.ndarray) -> np.ndarray:
         "What puts the column's curve in order, if added to its slopes. `slopes` has a column for each teacher."
         curves, least = self.grid @ slopes[self.span], np.full(len(self.order) - 1, MARGIN)
-        wanted = np.transpose([with_least_steps(curve, least, self.column.shares[self.order]) for curve in curves.T])
+        wanted = with_least_steps(curves.T, least, self.column.shares[self.order]).T
         return np.linalg.lstsq(np.diff(self.grid, axis=0), np.diff(wanted - curves, axis=0))[0]
 
 # %% ../../nbs/interpretation/15_monotone.ipynb #83581530
@@ -140,7 +143,7 @@ class Repair:
                 steps = np.diff(path.lines(surface, student.coefficients[surface][:, teacher]))
                 left[path, teacher] += steps.min(0, initial=0)
 
-# %% ../../nbs/interpretation/15_monotone.ipynb #1d9ffac0
+# %% ../../nbs/interpretation/15_monotone.ipynb #19f88094
 def _proposed(student: Student, surface: Surface) -> np.ndarray:
     return student.coefficients[surface] + student.propose(surface)[0]
 
@@ -152,7 +155,7 @@ def _shares(student: Student, surface: Surface) -> np.ndarray:
 
 def _shared(repair: Repair, student: Student, surfaces: Sequence[Surface]) -> Allowed:
     "Share each curve's steps among the surfaces, as those would be without constraints."
-    allowed, wanted = {}, {surface: _proposed(student, surface) for surface in surfaces}
+    allowed, wanted = Allowed(), {surface: _proposed(student, surface) for surface in surfaces}
     for path in repair.paths:
         own = [surface for surface in surfaces if path.axis_in(surface) is not None]
         at_points = [path.lines(surface, _shares(student, surface)) for surface in own]
