@@ -108,7 +108,7 @@ def with_numbers(encoder: Encoder, change: Callable[[Numbers], Numbers]) -> Enco
     "The same encoder, with a change to each column of numbers."
     return replace(encoder, columns=tuple(change(c) if isinstance(c, Numbers) else c for c in encoder.columns))
 
-# %% ../../nbs/features/08_encoding.ipynb #8ede8aae
+# %% ../../nbs/features/08_encoding.ipynb #beac462a
 def _given_names(encoder: Encoder) -> tuple[Hashable, ...]:
     "Those of the user's own table."
     return encoder.names[: len(encoder.names) - len(encoder.parts)]
@@ -117,6 +117,15 @@ def _given_names(encoder: Encoder) -> tuple[Hashable, ...]:
 def _given_columns(encoder: Encoder) -> tuple[Column, ...]:
     "Those in use that the user's own table holds."
     return encoder.columns[: len(encoder.columns) - len(encoder.parts)]
+
+
+def _groups(encoder: Encoder) -> np.ndarray:
+    "For each input, its group: a column's straight line is one group (even), and all its other inputs one (odd)."
+    groups = np.ones(encoder.width, int)
+    for place, column, span in zip(encoder.places, encoder.columns, encoder.spans, strict=True):
+        groups[span] = 2 * place + 1
+        groups[span.start] -= isinstance(column, Numbers)
+    return groups
 
 
 def parts_of(encoder: Encoder, row: pd.DataFrame) -> dict[Hashable, Any]:
@@ -130,7 +139,7 @@ def by_given_name(encoder: Encoder, amounts: np.ndarray) -> np.ndarray:
     given = encoder.given_names
     return np.bincount([*range(len(given)), *(given.index(part.source) for part in encoder.parts)], amounts)
 
-# %% ../../nbs/features/08_encoding.ipynb #90918642
+# %% ../../nbs/features/08_encoding.ipynb #fad4541f
 @dataclass(frozen=True, eq=False)
 class Encoder:
     "Turns a table into inputs. `columns` are those in use; `left_out` gives the others, each with the reason."
@@ -184,14 +193,7 @@ class Encoder:
     def input_names(self) -> list[str]:
         return [name for column in self.columns for name in column.input_names] or ["(nothing)"]
 
-    @property
-    def groups(self) -> np.ndarray:
-        "For each input, its group: a column's straight line is one group (even), and all its other inputs one (odd)."
-        groups = np.ones(self.width, int)
-        for place, column, span in zip(self.places, self.columns, self.spans, strict=True):
-            groups[span] = 2 * place + 1
-            groups[span.start] -= isinstance(column, Numbers)
-        return groups
+    groups = property(_groups)
 
 # %% ../../nbs/features/08_encoding.ipynb #6567e327
 COMMON = 0.05  # the share of the rows from which a lone level is worth an input

@@ -30,8 +30,8 @@ def with_least_steps(lines: np.ndarray, least: np.ndarray, shares: np.ndarray) -
     weights = np.broadcast_to(shares + LEAST_SHARE, lines.shape)
     return floors + isotonic_regression((lines - floors).ravel(), weights=weights.ravel()).x.reshape(lines.shape)
 
-# %% ../../nbs/interpretation/15_monotone.ipynb #54ba88ac
-TURNS = 3
+# %% ../../nbs/interpretation/15_monotone.ipynb #26f74956
+TURNS = 2
 
 
 def within_allowances(
@@ -143,7 +143,7 @@ class Repair:
                 steps = np.diff(path.lines(surface, student.coefficients[surface][:, teacher]))
                 left[path, teacher] += steps.min(0, initial=0)
 
-# %% ../../nbs/interpretation/15_monotone.ipynb #19f88094
+# %% ../../nbs/interpretation/15_monotone.ipynb #3a01801f
 def _proposed(student: Student, surface: Surface) -> np.ndarray:
     return student.coefficients[surface] + student.propose(surface)[0]
 
@@ -157,12 +157,14 @@ def _shared(repair: Repair, student: Student, surfaces: Sequence[Surface]) -> Al
     "Share each curve's steps among the surfaces, as those would be without constraints."
     allowed, wanted = Allowed(), {surface: _proposed(student, surface) for surface in surfaces}
     for path in repair.paths:
-        own = [surface for surface in surfaces if path.axis_in(surface) is not None]
-        at_points = [path.lines(surface, _shares(student, surface)) for surface in own]
-        for teacher, slopes in enumerate(student.coefficients[repair.curves].T if own else ()):
-            falls = [-np.diff(path.lines(surface, wanted[surface][:, teacher])) for surface in own]
-            found = allowances(path.rises(slopes), falls, [each[:, 1:] + each[:, :-1] for each in at_points])
-            allowed |= {(surface, path, teacher): each for surface, each in zip(own, found, strict=True)}
+        if own := [surface for surface in surfaces if path.axis_in(surface) is not None]:
+            rises = [path.rises(slopes) for slopes in student.coefficients[repair.curves].T]
+            falls = [np.hstack([-np.diff(path.lines(each, values)) for values in wanted[each].T]) for each in own]
+            at_points = (path.lines(surface, _shares(student, surface)) for surface in own)
+            shares = [np.tile(each[:, 1:] + each[:, :-1], len(rises)) for each in at_points]
+            found = allowances(np.concatenate(rises), falls, shares)  # the teachers' steps, end to end
+            for surface, its_own in zip(own, found.reshape(len(own), len(rises), -1), strict=True):
+                allowed |= {(surface, path, teacher): each for teacher, each in enumerate(its_own)}
     return allowed
 
 
