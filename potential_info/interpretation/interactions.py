@@ -24,8 +24,8 @@ from ..model.scoring import DIVERSITY_ROWS, diversity, less_diversity
 # %% auto #0
 __all__ = ['BINS', 'SCREENED_ROWS', 'JITTER', 'ROUNDS', 'MOST_AXIS_POINTS', 'PROMISE_KEPT', 'TRIALS_A_PLACE', 'TOLERANCE',
            'NOISE', 'NOISE_FOR_ANY', 'MORE_LISTED', 'MOST_STIFFNESS', 'HIDDEN_ONE_IN', 'MOST_HIDDEN', 'SETTLED',
-           'MOST_OPTIMISM', 'RowLosses', 'REPAIRS', 'Screen', 'purified', 'Distillation', 'add_best', 'purify',
-           'optimism', 'as_if_new', 'fewest_that_reach', 'put_in_order', 'choose_pairs']
+           'MOST_OPTIMISM', 'RowLosses', 'Screen', 'purified', 'Distillation', 'add_best', 'purify', 'optimism',
+           'as_if_new', 'fewest_that_reach', 'choose_pairs']
 
 # %% ../../nbs/interpretation/04_interactions.ipynb #36a2fec1
 BINS, SCREENED_ROWS = 8, 5_000
@@ -209,18 +209,7 @@ def _search(model: Distillation, screen: Screen, loss: RowLosses) -> tuple[int, 
     kept = fewest_that_reach([losses for losses, _ in trials])
     return kept, trials[kept][1]
 
-# %% ../../nbs/interpretation/04_interactions.ipynb #89c8ca8c
-REPAIRS = 2  # on the benchmark of constraints, eight gain under half a percent of the card's loss
-
-
-def put_in_order(model: Distillation, surfaces: Sequence[Surface]) -> None:
-    "Make the terms keep the constraints. The surfaces stay as nearly pure as that allows."
-    for _ in range(REPAIRS if model.repair.paths else 0):
-        purify(model, surfaces)
-        for student in model.students:
-            model.repair.backfit(student, surfaces)
-
-# %% ../../nbs/interpretation/04_interactions.ipynb #4c6e3d0b
+# %% ../../nbs/interpretation/04_interactions.ipynb #ceb57150
 def choose_pairs(model: Distillation, columns: Sequence[Column], loss: RowLosses) -> np.ndarray:
     "Keep the fewest pairs of `columns` that reach the `loss`, and list more. Returns the fit with those kept."
     screen = Screen(columns, model.values)
@@ -235,7 +224,8 @@ def choose_pairs(model: Distillation, columns: Sequence[Column], loss: RowLosses
     model.backfit(kept[::-1])
     purify(model, kept)
     model.backfit(model.main_effects * (2 if model.wide else 1))
-    put_in_order(model, kept)
+    for student in model.students if model.repair.paths else ():
+        model.repair.backfit(student, kept)
     model.surfaces, fitted = kept, np.array([student.fitted[: model.real] for student in model.students]).T
     purify(model, list(add_best(model, screen, MORE_LISTED, promise=0)))
     for student in model.students:
