@@ -138,7 +138,7 @@ def compact(value: float, _position: Any = None) -> str:
             return compact(value / size) + suffix
     return f"{value + 0:.9g}".replace("-", "−")
 
-# %% ../../nbs/plots/01_style.ipynb #05fa8ffb
+# %% ../../nbs/plots/01_style.ipynb #d1752a41
 def sign_colours(values: Any, certain: Any = True) -> list[str]:
     "The colour of each value's sign, or grey where it is not `certain`."
     return np.where(certain, np.where(np.asarray(values) < 0, NEGATIVE, POSITIVE), NEUTRAL).ravel().tolist()
@@ -150,9 +150,9 @@ class _RoundMultipliers(Locator):
     def __call__(self) -> Sequence[float]:
         low, high = sorted(self.axis.get_view_interval())  # type: ignore[union-attr]
         if high - low > math.log(5):
-            doublings = MaxNLocator(4, integer=True).tick_values(low / math.log(2), high / math.log(2))
+            doublings = MaxNLocator(5, integer=True).tick_values(low / math.log(2), high / math.log(2))
             return [each * math.log(2) for each in doublings]
-        ticks = MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]).tick_values(math.exp(low), math.exp(high))
+        ticks = MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]).tick_values(math.exp(low), math.exp(high))
         return [math.log(tick) for tick in ticks if tick > 0]
 
 
