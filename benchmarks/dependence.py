@@ -12,7 +12,7 @@ from sklearn.metrics import r2_score
 
 import potential_info as pi
 
-REPEATS = int(sys.argv[1]) if sys.argv[1:] else 8
+REPEATS = int(sys.argv[1]) if sys.argv[1:] else 16
 SUBJECTS, VISITS, NOISE_COLUMNS = 300, 5, 8
 ROWS = SUBJECTS * VISITS
 SLOPES = pd.Series({"slow": 0.6, "fast": 0.6, "faint": 0.1})  # only the first shares the rows' structure

@@ -19,8 +19,8 @@ from ..tables.labels import MISSING, as_labels
 
 # %% auto #0
 __all__ = ['FEWEST_SUBJECTS', 'LARGEST_SHARE', 'IN_COMPANY', 'CONSTANT', 'PAIRS_TRIED', 'LEAST_SURPRISE', 'MANY_SUBJECTS',
-           'ALONE', 'PROBES', 'NEARLY_ALWAYS', 'CROWDING', 'is_name', 'column_for', 'read_groups', 'could_be_subjects',
-           'chance_of_a_match', 'Repeating', 'Candidate', 'by_one_column', 'by_several_columns']
+           'ALONE', 'PROBES', 'NEARLY_ALWAYS', 'CROWDING', 'UNEVEN', 'is_name', 'column_for', 'read_groups',
+           'could_be_subjects', 'chance_of_a_match', 'Repeating', 'Candidate', 'by_one_column', 'by_several_columns']
 
 # %% ../../nbs/features/14_subjects.ipynb #0040b390
 def is_name(given: Any) -> bool:
@@ -127,18 +127,24 @@ def by_one_column(frame: pd.DataFrame, columns: Repeating) -> Iterator[Candidate
                 found[subject.tobytes()] = Candidate([name], columns.named(traits), subject)
     yield from found.values()
 
-# %% ../../nbs/features/14_subjects.ipynb #436fec71
+# %% ../../nbs/features/14_subjects.ipynb #912966ce
 PROBES, NEARLY_ALWAYS, CROWDING = 32, 0.85, 3
+UNEVEN = 2.5  # the size of a typical row's cell, over the average cell's; a geometric spread of sizes stays under 2
 
 
 def by_several_columns(columns: Repeating) -> Iterator[Candidate]:
     rows = columns.codes.shape[1]
-    probes, likeness = np.linspace(0, rows - 1, PROBES).astype(int), np.zeros((PROBES, rows), np.float32)
-    for codes, surprise in zip(columns.codes, columns.surprise.astype(np.float32), strict=True):
-        likeness += surprise * (codes[probes, None] == codes)
+    probes, likeness = np.linspace(0, rows - 1, PROBES).astype(int), np.zeros((PROBES, rows), np.int16)
+    for codes in columns.codes:
+        likeness += codes[probes, None] == codes
     likeness[np.arange(PROBES), probes] = -1
     key = columns.matches(probes, likeness.argmax(1)) >= NEARLY_ALWAYS
     if key.sum() > 1:
         subject = pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(columns.codes[key].T), index=False))[0]
-        if could_be_subjects(subject) and chance_of_a_match(subject) > CROWDING * np.exp(-columns.surprise[key].sum()):
+        chance = chance_of_a_match(subject)
+        crowded, even = (
+            chance > CROWDING * np.exp(-columns.surprise[key].sum()),
+            (chance + 1 / rows) * subject.max() < UNEVEN,
+        )
+        if could_be_subjects(subject) and crowded and even:
             yield Candidate(columns.named(key), columns.named(columns.traits(subject)), subject)

@@ -154,7 +154,7 @@ def test_the_jackknife_equals_refitting_without_each_cluster():
 def test_groups_and_time_are_routed():
     X, y, subject = panel(60)
     with sklearn.config_context(enable_metadata_routing=True):
-        pipeline = make_pipeline(regressor(steps=3).set_fit_request(groups=True, time=True))
+        pipeline = make_pipeline(regressor().set_fit_request(groups=True, time=True))
         told = {"groups": subject, "time": np.arange(len(y))}
         fits = cross_validate(pipeline, X, y, cv=GroupKFold(2), params=told, return_estimator=True)["estimator"]
     assert all("30 subjects" in fit[-1].explain().summary[0] and LATER in fit[-1].scores_.index for fit in fits)
@@ -168,6 +168,12 @@ def test_three_subjects_or_moments_are_enough_under_any_settings(told, settings)
     model = regressor(**settings).fit(X[["slow", "fast"]], y, **{told: subject % 3})
     assert np.isfinite(model.explain().table[["low", "high"]]).all(axis=None)
     assert model.scores_ is None if settings.get("validation") == 0 else np.isfinite(model.scores_).all(axis=None)
+
+
+def test_a_constraint_in_a_panel():
+    X, y, _ = panel(150)
+    model = regressor(monotone={"slow": 1}).fit(X, y)
+    assert false_alarms(model) <= 1 and 0 < model.scores_["r2"][NEW] < model.scores_["r2"][LIKE_THESE]
 
 
 def test_a_count_with_groups():
