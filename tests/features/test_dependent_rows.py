@@ -152,12 +152,12 @@ def test_the_jackknife_equals_refitting_without_each_cluster():
 
 
 def test_groups_and_time_are_routed():
-    X, y, subject = panel(60)
+    X, y, subject = panel(200)
     with sklearn.config_context(enable_metadata_routing=True):
         pipeline = make_pipeline(regressor().set_fit_request(groups=True, time=True))
         told = {"groups": subject, "time": np.arange(len(y))}
         fits = cross_validate(pipeline, X, y, cv=GroupKFold(2), params=told, return_estimator=True)["estimator"]
-    assert all("30 subjects" in fit[-1].explain().summary[0] and LATER in fit[-1].scores_.index for fit in fits)
+    assert all("100 subjects" in fit[-1].explain().summary[0] and LATER in fit[-1].scores_.index for fit in fits)
 
 
 @pytest.mark.parametrize("settings", [{}, {"validation": 0}, {"n_networks": 3}, {"validation": 0.5, "steps": 2}])
