@@ -34,7 +34,7 @@ export: $(VENV)  ## Write potential_info/ from the notebooks
 
 bench: bench-engine  ## Time the engine beside its peers
 
-bench-all: $(addprefix bench-,engine accuracy speed ablation trust counts intervals monotone interfaces scaling explorer report studies)
+bench-all: $(addprefix bench-,engine accuracy speed ablation trust dependence counts intervals monotone interfaces scaling explorer report studies)
 
 tables: .venv/peers  ## Fetch and verify the tables of the accuracy benchmarks
 	$(BIN)/python benchmarks/table_sources.py

@@ -20,6 +20,9 @@ website:
       - section: Guide
         contents:
           - guide/analysing.ipynb
+          - guide/panels.ipynb
+          - guide/claims.ipynb
+          - guide/rare_events.ipynb
           - guide/files.ipynb
           - guide/command_line.ipynb
           - guide/model_files.ipynb

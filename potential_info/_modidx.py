@@ -2072,6 +2072,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                              'potential_info/model/rehearsal.py'),
                                                 'potential_info.model.rehearsal._train_again': ( 'model/rehearsal.html#_train_again',
                                                                                                  'potential_info/model/rehearsal.py'),
+                                                'potential_info.model.rehearsal.with_even_traits': ( 'model/rehearsal.html#with_even_traits',
+                                                                                                     'potential_info/model/rehearsal.py'),
                                                 'potential_info.model.rehearsal.with_other_rows': ( 'model/rehearsal.html#with_other_rows',
                                                                                                     'potential_info/model/rehearsal.py')},
             'potential_info.model.scoring': { 'potential_info.model.scoring.HeldOut': ( 'model/scoring.html#heldout',
