@@ -19,9 +19,9 @@ LINT_IMPORTS = "from importlinter.cli import lint_imports_command; lint_imports_
     ("imports", "broken"),
     [
         ({"theory": "plots.style"}, "A part imports only from those listed below it"),
-        ({"estimators": "storage.a", "storage.a": "estimators"}, "No imports run in a circle"),
+        ({"estimators.a": "storage.a", "storage.a": "estimators.a"}, "No imports run in a circle"),
         ({"tables.a": "tables.b", "tables.b": "tables.a"}, "No imports run in a circle"),
-        ({"tables.a": "tables.b", "estimators": "storage.a"}, None),
+        ({"tables.a": "tables.b", "estimators.a": "storage.a"}, None),
     ],
 )
 def test_the_layering_check_sees_imports_inside_functions(imports, broken, tmp_path):
