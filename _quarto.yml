@@ -44,6 +44,7 @@ website:
           - { section: Features, contents: [features/*.ipynb] }
           - { section: Model, contents: [model/*.ipynb] }
           - { section: Interpretation, contents: [interpretation/*.ipynb] }
+          - { section: Scorecard, contents: [scorecard/*.ipynb] }
           - { section: Explorer, contents: [explorer/*.ipynb] }
           - { section: Plots, contents: [plots/*.ipynb] }
           - { section: Storage, contents: [storage/*.ipynb] }
