@@ -18,6 +18,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from ..assimilation import Rule
+from .cards import Card
 from ..features.dtypes import as_frame
 from ..features.encoding import Encoder, Values
 from ..features.exposure import explained_share, over_exposure
@@ -30,9 +31,9 @@ from ..interpretation.markup import as_html
 from ..interpretation.prediction_intervals import check_request, interval_table
 from ..model.selection import Team
 from ..model.settings import Settings
-from ..scorecard import Scorecard, card_of
+from ..scorecard import card_of
 from ..storage.envelope import as_damage
-from ..storage.model_file import SavedModel, read_model, write_model
+from ..storage.model_file import SavedModel, read_saved, write_model
 
 # %% auto #0
 __all__ = ['Parameters', 'Results', 'FeatureAttributes', 'Answers', 'PotentialModel', 'PotentialClassifier', 'PotentialRegressor',
@@ -252,9 +253,9 @@ class Answers(Results):
         parts.index = X.index if isinstance(X, pd.DataFrame) else parts.index
         return parts
 
-    def compress(self, *, pairs: Any = "auto") -> Scorecard:
+    def compress(self, *, pairs: Any = "auto") -> Card:
         "The readable model: the curves, and `pairs` (a number, a list of pairs of names, or the fewest that matter)."
-        return card_of(self._checked(), pairs)
+        return Card.of(card_of(self._checked(), pairs), self.fitted_.reading)
 
 # %% ../../nbs/estimators/01_estimators.ipynb #2dfcc0e8
 def _display(model: PotentialModel) -> dict[str, str]:
@@ -310,10 +311,14 @@ class PotentialModel(Answers, FeatureAttributes, Parameters):
 
         write_report(self, path)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        "Write the model to one file, which `potential_info.load` reads. It holds neither code nor training rows."
+    def save(self, path: str | os.PathLike[str], *, exact_history: bool = False) -> None:
+        """Write the model to one file, which `potential_info.load` reads. It holds neither code nor training rows.
+
+        The weights that predict are saved in full. The other steps of a long history are rounded to a thousandth of
+        their layer's largest weight, unless `exact_history`, which makes the file several times as large.
+        """
         device = None if self.device is None else str(self.device)
-        write_model(SavedModel(_parameters_of(self) | {"device": device}, self._checked()), path)
+        write_model(SavedModel(_parameters_of(self) | {"device": device}, self._checked()), path, exact_history)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         "A fitted model shows its held-out scores and what it found; an unfitted one, scikit-learn's diagram."
@@ -353,8 +358,10 @@ class PotentialRegressor(RegressorMixin, PotentialModel):
 
 # %% ../../nbs/estimators/01_estimators.ipynb #b5cf2593
 def load(path: str | os.PathLike[str]) -> Any:
-    "The `PotentialClassifier` or `PotentialRegressor` saved at `path`. Nothing in the file is run."
-    parameters, fitted = read_model(path)
+    "The `PotentialClassifier`, `PotentialRegressor` or card saved at `path`. Nothing in the file is run."
+    if not isinstance(saved := read_saved(path), SavedModel):
+        return Card.of(*saved)
+    parameters, fitted = saved
     with as_damage(path):
         model = (PotentialClassifier if isinstance(fitted.predictor.target, Classes) else PotentialRegressor)(
             **parameters

@@ -9,6 +9,7 @@ import contextlib
 import hashlib
 import json
 import os
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -37,7 +38,16 @@ def seal(path: str | os.PathLike[str], document: dict[str, Any], arrays: dict[st
         file.write(data.replace(_BLANK.encode(), hashlib.sha256(data).hexdigest().encode(), 1))
 
 # %% ../../nbs/storage/02_envelope.ipynb #f4dd36ff
-_MISFITS = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError, SafetensorError)
+_MISFITS = (
+    ValueError,
+    TypeError,
+    LookupError,
+    AttributeError,
+    ArithmeticError,
+    RecursionError,
+    SafetensorError,
+    zlib.error,
+)
 
 
 @contextlib.contextmanager

@@ -24,7 +24,8 @@ from .schema import Arrays, require
 from .values import from_json, to_json
 
 # %% auto #0
-__all__ = ['joined', 'read_terms', 'read_axis', 'write_findings', 'read_findings']
+__all__ = ['joined', 'read_terms', 'read_axis', 'write_spread', 'read_spread', 'write_scores', 'read_scores', 'write_findings',
+           'read_findings']
 
 # %% ../../nbs/storage/06_findings.ipynb #3cb381f7
 def joined(terms: Sequence[Term], outputs: int) -> np.ndarray:
@@ -89,7 +90,7 @@ def _read_rankings(arrays: Arrays, target: Target) -> tuple[Ranking, ...]:
 _DRIVERS = ("prediction", "exposure")
 
 
-def _write_spread(spread: Spread, columns: Sequence[Column | Axis]) -> tuple[list[Any], dict[str, np.ndarray]]:
+def write_spread(spread: Spread, columns: Sequence[Column | Axis]) -> tuple[list[Any], dict[str, np.ndarray]]:
     model = spread.noise.columns
     axes = [axis for term in model.terms for axis in term.columns if isinstance(axis, Axis)]
     return [[columns.index(axis.column), axis.places.tolist()] for axis in axes], {
@@ -100,7 +101,7 @@ def _write_spread(spread: Spread, columns: Sequence[Column | Axis]) -> tuple[lis
     }
 
 
-def _read_spread(entry: list[Any], arrays: Arrays, encoder: Encoder) -> Spread:
+def read_spread(entry: list[Any], arrays: Arrays, encoder: Encoder) -> Spread:
     terms = read_terms(arrays, "columns", [(read_axis(encoder.columns[c], places),) for c, places in entry], 1)
     curves = tuple(arrays.take(name, "float64", 2, None) for name in _DRIVERS)
     edges = arrays.take("edges", "float64", None)
@@ -114,6 +115,14 @@ def _read_spread(entry: list[Any], arrays: Arrays, encoder: Encoder) -> Spread:
     )
 
 # %% ../../nbs/storage/06_findings.ipynb #393a6eaa
+def write_scores(scores: pd.DataFrame | None) -> Any:
+    return None if scores is None else to_json(scores.to_dict())
+
+
+def read_scores(entry: Any) -> pd.DataFrame | None:
+    return None if entry is None else pd.DataFrame(from_json(entry), dtype=float)
+
+# %% ../../nbs/storage/06_findings.ipynb #b1d96627
 _SHAPES = pd.Index(["flat", "rises", "falls", "bends", "levels"])
 
 
@@ -123,9 +132,9 @@ def write_findings(findings: Findings) -> tuple[dict[str, Any], dict[str, np.nda
     tables = [table.assign(shape=_SHAPES.get_indexer(pd.Index(table["shape"]))) for table in findings.tables]
     axes = [[axis.places.tolist() for axis in term.columns if isinstance(axis, Axis)] for term in pairs.surfaces]
     columns = [term.columns[0] for term in findings.curves.terms]
-    spreads = {name: _write_spread(spread, columns) for name, spread in findings.spreads.items()}
+    spreads = {name: write_spread(spread, columns) for name, spread in findings.spreads.items()}
     entries = {
-        "scores": None if findings.scores is None else to_json(findings.scores.to_dict()),
+        "scores": write_scores(findings.scores),
         "collapsed": findings.collapsed,
         "cautions": findings.cautions,
         "spreads": {name: entry for name, (entry, _) in spreads.items()},
@@ -147,7 +156,7 @@ def write_findings(findings: Findings) -> tuple[dict[str, Any], dict[str, np.nda
         **{f"spread.{name}.{part}": array for name, (_, own) in spreads.items() for part, array in own.items()},
     }
 
-# %% ../../nbs/storage/06_findings.ipynb #b1d96627
+# %% ../../nbs/storage/06_findings.ipynb #75c34437
 def _read_table(figures: np.ndarray) -> pd.DataFrame:
     table = pd.DataFrame(figures, columns=FIGURES)
     return table.assign(detected=table["detected"] != 0, shape=_SHAPES[table["shape"].to_numpy(int)])
@@ -155,22 +164,19 @@ def _read_table(figures: np.ndarray) -> pd.DataFrame:
 
 def read_findings(document: dict[str, Any], arrays: Arrays, encoder: Encoder, target: Target) -> Findings:
     outputs = len(target.labels)
-    curves, scores = (
-        read_terms(arrays, "terms.curves", [(c,) for c in encoder.columns], outputs),
-        from_json(document["scores"]),
-    )
+    curves = read_terms(arrays, "terms.curves", [(c,) for c in encoder.columns], outputs)
     return Findings(
         curves=AdditiveModel(arrays.take("terms.baseline", "float64", outputs), curves),
         pairs=_read_pairs(document["pairs"], arrays, encoder, outputs),
         tables=tuple(map(_read_table, arrays.take("table", "float64", outputs, len(encoder.names), len(FIGURES)))),
         bands=arrays.take("curves", "float64", outputs, sum(len(column.shares) for column in encoder.columns), 3),
-        scores=None if scores is None else pd.DataFrame(scores, dtype=float),
+        scores=read_scores(document["scores"]),
         collapsed=bool(document["collapsed"]),
         cautions=tuple(map(str, document["cautions"])),
         dependence=tuple(map(str, document["dependence"])),
         rankings=_read_rankings(arrays, target),
         spreads={
-            name: _read_spread(entry, arrays.under(f"spread.{name}."), encoder)
+            name: read_spread(entry, arrays.under(f"spread.{name}."), encoder)
             for name, entry in document["spreads"].items()
         },
     )

@@ -7,30 +7,30 @@ from __future__ import annotations
 
 import math
 import os
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ..interpretation.findings import Fitted
 from ..model.predictor import Predictor
+from .card_file import SavedCard, read_card
 from .envelope import as_damage, seal, unseal
 from .findings import read_findings, write_findings
 from .migration import from_format_1
 from .rules import read_rule, write_rule
-from .schema import Arrays, read_columns, read_target, require, write_columns, write_target
+from potential_info.storage.schema import (
+    Arrays,
+    read_columns,
+    read_reading,
+    read_target,
+    require,
+    write_columns,
+    write_target,
+)
 from .teams import read_team, write_team
 from .values import from_json, to_json
 
 # %% auto #0
-__all__ = ['SavedModel', 'write_model', 'read_model']
-
-# %% ../../nbs/storage/08_model_file.ipynb #702326b0
-def _checked_reading(reading: dict[str, Any] | None) -> dict[str, Any] | None:
-    if reading is not None:
-        for style in reading["columns"].values():
-            locales = {"number": (".", ","), "date": (True, False), "boolean": (), "text": (), "verbatim": ()}
-            require(style.keys() == {"kind", "habit"} and style["habit"] in (*locales[style["kind"]], None), "locale")
-        require(all(isinstance(word, str) for word in [*reading["missing"], reading["delimiter"] or ""]), "words")
-        require(all(isinstance(width, int) for width in reading["widths"] or ()), "widths")
-    return reading
+__all__ = ['SavedModel', 'write_model', 'read_saved']
 
 # %% ../../nbs/storage/08_model_file.ipynb #1f158289
 class SavedModel(NamedTuple):
@@ -40,12 +40,13 @@ class SavedModel(NamedTuple):
     fitted: Fitted
 
 # %% ../../nbs/storage/08_model_file.ipynb #d8dcad61
-def write_model(saved: SavedModel, path: str | os.PathLike[str]) -> None:
+def write_model(saved: SavedModel, path: str | os.PathLike[str], exact_history: bool = False) -> None:
     "Write one file, which holds neither code nor training rows. A failure leaves an old file whole."
     parameters, model = dict(saved.parameters), saved.fitted
     method, (findings, arrays) = parameters.pop("method"), write_findings(model.findings)
-    teams = [write_team(team) for team in model.teams]
+    teams = [write_team(team, exact_history) for team in model.teams]
     document = findings | {
+        "kind": "model",
         "parameters": {name: to_json(value) for name, value in parameters.items()},
         "method": None if method is None else write_rule(method),
         "target": write_target(model.predictor.target),
@@ -73,13 +74,18 @@ def _read_model(document: dict[str, Any], arrays: Arrays) -> SavedModel:
         findings=read_findings(document, arrays, encoder, target),
         rows={name: int(document["rows"][name]) for name in ("used", "repeated")},
         named=bool(document["named"]),
-        reading=_checked_reading(document["reading"]),
+        reading=read_reading(document["reading"]),
     )
     return SavedModel(parameters | {"method": document["method"] and read_rule(document["method"])}, fitted)
 
+# %% ../../nbs/storage/08_model_file.ipynb #187eda7b
+_READERS: dict[str, Callable[..., SavedModel | SavedCard]] = {"model": _read_model, "card": read_card}
 
-def read_model(path: str | os.PathLike[str]) -> SavedModel:
-    "The model saved at `path`. Nothing in the file is run."
+
+def read_saved(path: str | os.PathLike[str]) -> SavedModel | SavedCard:
+    "The model or the card saved at `path`. Nothing in the file is run."
     version, document, arrays = unseal(path)
     with as_damage(path):
-        return _read_model(*(from_format_1(document, Arrays(arrays)) if version == 1 else (document, Arrays(arrays))))
+        if version == 1:
+            return _read_model(*from_format_1(document, Arrays(arrays)))
+        return _READERS[document["kind"]](document, Arrays(arrays))

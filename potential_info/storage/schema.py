@@ -22,7 +22,8 @@ from .values import from_json, to_json
 from ..tables.parsing import Locale
 
 # %% auto #0
-__all__ = ['require', 'Arrays', 'write_column', 'write_columns', 'read_column', 'read_columns', 'write_target', 'read_target']
+__all__ = ['require', 'Arrays', 'write_column', 'write_columns', 'read_column', 'read_columns', 'write_target', 'read_target',
+           'read_reading']
 
 # %% ../../nbs/storage/04_schema.ipynb #b87e236d
 def require(condition: Any, what: str) -> None:
@@ -149,3 +150,13 @@ def read_target(entry: dict[str, Any]) -> Target:
         require(classes is None and entry["loss"] in LOG_FAMILIES, "loss")
         return Rate(*common, exposure=from_json(entry["exposure"]), loss=entry["loss"])
     return (Quantity if classes is None else Classes)(*common)
+
+# %% ../../nbs/storage/04_schema.ipynb #3433f947
+def read_reading(reading: dict[str, Any] | None) -> dict[str, Any] | None:
+    if reading is not None:
+        for style in reading["columns"].values():
+            locales = {"number": (".", ","), "date": (True, False), "boolean": (), "text": (), "verbatim": ()}
+            require(style.keys() == {"kind", "habit"} and style["habit"] in (*locales[style["kind"]], None), "locale")
+        require(all(isinstance(word, str) for word in [*reading["missing"], reading["delimiter"] or ""]), "words")
+        require(all(isinstance(width, int) for width in reading["widths"] or ()), "widths")
+    return reading

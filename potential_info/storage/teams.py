@@ -16,41 +16,64 @@ from ..history import History
 from ..model.predictor import Design
 from ..model.selection import Team
 from ..networks import Architecture
+from .rounding import read_rounded, write_rounded
 from .schema import Arrays, read_column, require, write_column
 
 # %% auto #0
-__all__ = ['write_team', 'read_team']
+__all__ = ['MOST_EXACT_BYTES', 'write_team', 'read_team']
 
-# %% ../../nbs/storage/05_teams.ipynb #0f9e95b3
-def _write_history(history: History) -> dict[str, np.ndarray]:
+# %% ../../nbs/storage/05_teams.ipynb #17f16376
+MOST_EXACT_BYTES = 2**18  # of a team's snapshots
+
+
+def _write_snapshots(team: Team, exact: bool) -> dict[str, np.ndarray]:
+    starts, ends = team.history.assimilated, team.history.parameters
+    if exact or starts.nbytes + ends.nbytes <= MOST_EXACT_BYTES:
+        return {"history.assimilated": starts, "history.trained": ends}
+    in_turn = np.stack([starts, ends], 1).reshape(-1, *ends.shape[1:])
+    chosen = ends[team.frames, np.arange(len(team.frames))]
+    return write_rounded(team.history.architecture, in_turn) | {"networks.chosen": chosen}
+
+
+def _read_snapshots(arrays: Arrays, architecture: Architecture, frames: int, chosen: np.ndarray) -> list[np.ndarray]:
+    "The parameters at the steps' starts, and at their ends."
+    stack = len(chosen), sum(architecture.counts)
+    if "history.codes" not in arrays.arrays:
+        return [arrays.take(f"history.{name}", "float32", frames, *stack) for name in ("assimilated", "trained")]
+    in_turn = read_rounded(arrays, architecture, 2 * frames, len(chosen))
+    starts, ends = in_turn[::2], in_turn[1::2]
+    ends[chosen, np.arange(len(chosen))] = arrays.take("networks.chosen", "float32", *stack)
+    return [starts, ends]
+
+# %% ../../nbs/storage/05_teams.ipynb #92c17f5f
+def _write_history(team: Team, exact: bool) -> dict[str, np.ndarray]:
+    history = team.history
     arrays = {
         "history.steps": history.steps,
-        "history.assimilated": history.assimilated,
-        "history.trained": history.parameters,
         "history.epochs": history.epochs,
         "history.train_loss": history.train_loss,
         "history.validation_loss": history.validation_loss,
         "history.constant_loss": history.constant_loss,
     }
-    return {name: array for name, array in arrays.items() if array is not None}
+    return _write_snapshots(team, exact) | {name: array for name, array in arrays.items() if array is not None}
 
 
-def _read_history(arrays: Arrays, architecture: Architecture) -> History:
-    steps, constant = arrays.take("history.steps", "int64", None), arrays.take("history.constant_loss", "float32", None)
-    each = "float32", len(steps), len(constant)
+def _read_history(arrays: Arrays, architecture: Architecture, steps: np.ndarray, chosen: np.ndarray) -> History:
+    starts, ends = _read_snapshots(arrays, architecture, len(steps), chosen)
+    each = "float32", len(steps), len(chosen)
     return History(
         architecture,
         steps,
-        arrays.take("history.assimilated", *each, sum(architecture.counts)),
-        arrays.take("history.trained", *each, sum(architecture.counts)),
+        starts,
+        ends,
         arrays.take("history.epochs", *each),
         arrays.take("history.train_loss", *each),
         arrays.take("history.validation_loss", *each) if "history.validation_loss" in arrays.arrays else None,
-        constant,
+        arrays.take("history.constant_loss", "float32", len(chosen)),
     )
 
 # %% ../../nbs/storage/05_teams.ipynb #1b426f31
-def write_team(team: Team) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+def write_team(team: Team, exact_history: bool) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     "Its entry in the document, and its arrays."
     design = team.design
     entry = {
@@ -61,7 +84,7 @@ def write_team(team: Team) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         "lookup": design.lookup,
         "numbers": [write_column(column) for column in design.encoder.columns if isinstance(column, Numbers)],
     }
-    return entry, _write_history(team.history) | {"networks.frame": team.frames, "networks.kept": team.kept}
+    return entry, _write_history(team, exact_history) | {"networks.frame": team.frames, "networks.kept": team.kept}
 
 # %% ../../nbs/storage/05_teams.ipynb #a8d58558
 def _read_design(entry: dict[str, Any], encoder: Encoder, target: Target) -> Design:
@@ -75,9 +98,9 @@ def _read_design(entry: dict[str, Any], encoder: Encoder, target: Target) -> Des
 
 
 def read_team(entry: dict[str, Any], arrays: Arrays, encoder: Encoder, target: Target) -> Team:
-    design = _read_design(entry, encoder, target)
-    history = _read_history(arrays, design.architecture)
-    frames, networks = history.train_loss.shape
-    chosen, kept = arrays.places("networks.frame", frames, networks), arrays.take("networks.kept", "bool", networks)
+    design, steps = _read_design(entry, encoder, target), arrays.take("history.steps", "int64", None)
+    chosen = arrays.places("networks.frame", len(steps), None)
+    history = _read_history(arrays, design.architecture, steps, chosen)
+    kept = arrays.take("networks.kept", "bool", len(chosen))
     require(kept.any() and 0 <= entry["share"] <= 1, "networks")
     return Team(str(entry["name"]), design, history, chosen, kept, float(entry["share"]))

@@ -6,6 +6,7 @@ import json
 import signal
 import subprocess
 import sys
+import zlib
 from decimal import Decimal
 from pathlib import Path
 
@@ -73,7 +74,7 @@ def reloaded(tmp_path):
     return round_trip
 
 
-def assert_same(first, second, table=X):
+def assert_same(first, second, table=X, history=True):
     assert type(first) is type(second)
     assert_array_equal(first.predict(table), second.predict(table), strict=True)
     for label in getattr(first, "classes_", [None]):
@@ -86,7 +87,8 @@ def assert_same(first, second, table=X):
             assert_frame_equal(ours.curve(name), theirs.curve(name), check_exact=True)
         for pair in ours.interactions[["first", "second"]].to_numpy(object):
             assert_frame_equal(ours.pair(*pair), theirs.pair(*pair), check_exact=True)
-    assert_frame_equal(first.history_.to_frame(), second.history_.to_frame(), check_exact=True)
+    if history:
+        assert_frame_equal(first.history_.to_frame(), second.history_.to_frame(), check_exact=True)
     assert str(first.compress()) == str(second.compress())
 
 
@@ -135,13 +137,37 @@ def test_teams_pairs_and_many_levels_come_back_bit_for_bit(default, tmp_path):
     (model, path), rows = default, shop_rows(300, 1)[0]
     assert len(model.fitted_.teams) > 1 and ("a", "b") in model.compress().pairs
     assert len(model.encoder_.columns[2].levels) == 700 and model.encoder_.parts
-    assert_same(model, again := pi.load(path), rows)
+    assert_same(model, again := pi.load(path), rows, history=False)
     for pairs in (0, "auto", 99):
         ours, theirs = model.compress(pairs=pairs), again.compress(pairs=pairs)
         assert_array_equal(ours.decision_function(rows), theirs.decision_function(rows))
         assert ours.fidelity == theirs.fidelity
     again.save(tmp_path / "again.pinfo")
     assert (tmp_path / "again.pinfo").read_bytes() == path.read_bytes()
+
+
+def test_a_long_history_is_rounded_unless_it_is_wanted_whole(default, tmp_path):
+    model, path = default
+    model.save(whole := tmp_path / "whole.pinfo", exact_history=True)
+    assert path.stat().st_size < whole.stat().st_size / 2
+    for team, rounded, exact in zip(*(m.fitted_.teams for m in (model, pi.load(path), pi.load(whole))), strict=True):
+        assert_array_equal(rounded.history.steps, team.history.steps)
+        assert_array_equal(rounded.history.status, team.history.status)
+        for name in ("assimilated", "parameters"):
+            assert_array_equal(getattr(exact.history, name), getattr(team.history, name), strict=True)
+        for moment in (True, False):
+            for ours, theirs in zip(team.history.weights(moment), rounded.history.weights(moment), strict=True):
+                assert (abs(ours - theirs) <= abs(ours).max((2, 3), keepdims=True) / 1000).all()
+
+
+@pytest.mark.parametrize("default", ["regression"], indirect=True)
+def test_rounded_weights_that_do_not_fit_are_refused(default, tmp_path):
+    _, document, arrays = envelope.unseal(default[1])
+    codes = arrays[name := next(name for name in sorted(arrays) if name.endswith("history.codes"))]
+    plain = zlib.decompress(codes)
+    for stream in (b"", codes[:-1].tobytes(), b"no zlib", zlib.compress(plain[:-2]), zlib.compress(plain + b"00")):
+        envelope.seal(tmp_path / "odd.pinfo", document, arrays | {name: np.frombuffer(stream, np.uint8)})
+        assert_refused(tmp_path / "odd.pinfo")
 
 
 def test_a_model_of_an_array_still_takes_arrays(reloaded):
@@ -470,7 +496,7 @@ def documented_logits(inputs, team, arrays, outputs):
     activation = {"elu": lambda z: np.where(z > 0, z, np.expm1(z)), "relu": lambda z: z.clip(0), "tanh": np.tanh}
     stack, frame, kept = map(arrays, ["history.trained", "networks.frame", "networks.kept"])
     logits = []
-    for rest in stack[frame[kept], kept]:
+    for rest in arrays("networks.chosen")[kept] if stack is None else stack[frame[kept], kept]:
         z = inputs
         for depth, units in enumerate([*team["hidden"], outputs]):
             layer, rest = np.split(rest, [units * (z.shape[1] + 1)])
@@ -528,6 +554,20 @@ def test_the_guide_is_enough_to_read_format_2_without_this_package(default):
     else:
         chances = softmax(z, 1) if z.shape[1] > 1 else expit(z * [-1, 1])
         assert_allclose(chances, model.predict_proba(rows), atol=1e-5)
+
+
+@pytest.mark.parametrize("default", ["regression"], indirect=True)
+def test_the_guide_is_enough_to_read_a_rounded_history(default):
+    model, path = default
+    arrays, history = documented_file(path, 2)[1], model.history_
+    exponents = arrays["team.0.history.exponents"].astype(int)
+    low, high = np.frombuffer(zlib.decompress(arrays["team.0.history.codes"]), np.uint8).reshape(2, -1).astype(int)
+    numbers = (low + 256 * high).reshape(*exponents.shape[:2], -1)
+    codes = np.where(numbers % 2, -(numbers + 1) // 2, numbers // 2).cumsum(0)
+    shapes = enumerate(history.architecture.shapes)
+    block = np.concatenate([np.tile([2 * layer] * (n - 1) + [2 * layer + 1], units) for layer, (units, n) in shapes])
+    unit = 2.0 ** (exponents[..., block] - 10)
+    assert (abs(codes * unit - np.stack([history.assimilated, history.parameters], 1).reshape(unit.shape)) <= unit).all()
 
 
 def documented_weights(column, cells, places=slice(None)):
