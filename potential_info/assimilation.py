@@ -9,11 +9,12 @@ import math
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-
-import torch
-from torch import Tensor
+from typing import TYPE_CHECKING
 
 from .theory import complementary_potentiality, cost, relative_potentiality, selective_potentiality
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 # %% auto #0
 __all__ = ['Rule', 'Layer', 'Step', 'assimilate', 'Conventional', 'SupposedMutualInformation', 'ForcedSelectiveInformation',
@@ -42,7 +43,7 @@ class Step:
     total: int
 
 
-Rule = Callable[[Tensor, Layer, Step], Tensor | float]
+Rule = Callable[["Tensor", Layer, Step], "Tensor | float"]
 
 # %% ../nbs/papers/02_assimilation.ipynb #54f0d41c
 def assimilate(rule: Rule, weights: Sequence[Tensor], initial: Sequence[Tensor], step: Step) -> None:
@@ -73,7 +74,7 @@ class SupposedMutualInformation:
     def __call__(self, weights: Tensor, layer: Layer, step: Step) -> Tensor | float:
         if step.number == 1 or (self.hidden_only and not layer.hidden):
             return 1.0
-        return torch.full_like(weights, self.losers).scatter_(-2, weights.argmax(-2, keepdim=True), 1.0)
+        return weights.new_full(weights.shape, self.losers).scatter_(-2, weights.argmax(-2, keepdim=True), 1.0)
 
 # %% ../nbs/papers/02_assimilation.ipynb #1afa2fa3
 @dataclass(frozen=True, kw_only=True)
@@ -144,9 +145,9 @@ class CostControl(_TwoPhases):
         first_phase = step.number <= self._switch_step(step)
         fewest_strong = selective_potentiality(weights) if first_phase else sum(weights.shape[-2:])
         safe = selective_potentiality(weights * preference) >= fewest_strong
-        preference = torch.where(safe[..., None, None], preference, 1.0)
+        preference = preference.where(safe[..., None, None], 1.0)
         actual, wanted = cost(weights * preference), self.path(step) * cost(layer.initial)
-        theta1 = torch.where(actual > 0, wanted / actual, 1.0)
+        theta1 = (wanted / actual).where(actual > 0, 1.0)
         return theta1[..., None, None] * preference
 
 # %% ../nbs/papers/02_assimilation.ipynb #89e8b000

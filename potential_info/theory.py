@@ -8,11 +8,13 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import torch
-from torch import Tensor
+from array_api_compat import array_namespace, is_torch_array
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 # %% auto #0
 __all__ = ['STRONG', 'MEASURES', 'as_tensor', 'potentiality', 'conditional_probability', 'marginal_probability', 'entropy',
@@ -23,7 +25,9 @@ __all__ = ['STRONG', 'MEASURES', 'as_tensor', 'potentiality', 'conditional_proba
 # %% ../nbs/papers/01_theory.ipynb #4002fed7
 def as_tensor(weights: Any) -> Tensor:
     "Weights as a floating-point tensor shaped `(..., out, in)`."
-    tensor = weights if isinstance(weights, Tensor) else torch.from_numpy(np.array(weights, dtype=float))
+    import torch
+
+    tensor = weights if isinstance(weights, torch.Tensor) else torch.from_numpy(np.array(weights, dtype=float))
     if tensor.ndim < 2 or 0 in tensor.shape[-2:]:
         raise ValueError(f"Weights must be shaped (..., out, in), not {tuple(tensor.shape)}.")
     return tensor if tensor.is_floating_point() else tensor.double()
@@ -33,7 +37,7 @@ def _of_weights(measure: Callable[[Tensor], Tensor]) -> Callable[[Any], Any]:
     @functools.wraps(measure)
     def either(w: Any) -> Any:
         result = measure(as_tensor(w))
-        return result if isinstance(w, Tensor) else result.numpy()[()]
+        return result if is_torch_array(w) else result.numpy()[()]
 
     return either
 
@@ -49,7 +53,7 @@ def conditional_probability(w: Tensor) -> Tensor:
     "p(out | in): each column sums to one (2018, eq. 2)."
     u = potentiality(w)
     sent = u.sum(-2, keepdim=True)
-    return torch.where(sent == 0, 1 / w.shape[-2], u / sent)
+    return (u / sent).where(sent != 0, 1 / w.shape[-2])
 
 # %% ../nbs/papers/01_theory.ipynb #cec6ee0a
 @_of_weights
@@ -61,13 +65,15 @@ def marginal_probability(w: Tensor) -> Tensor:
 @_of_weights
 def entropy(w: Tensor) -> Tensor:
     "How evenly the receiving units are used, in nats (2018, eq. 4)."
-    return torch.special.entr(marginal_probability(w)).sum(-1)
+    p = marginal_probability(w)
+    return p.xlogy(p).sum(-1).abs()
 
 
 @_of_weights
 def conditional_entropy(w: Tensor) -> Tensor:
     "How widely the average sending unit spreads its weight, in nats (2018, eq. 4)."
-    return torch.special.entr(conditional_probability(w)).sum(-2).mean(-1)
+    p = conditional_probability(w)
+    return p.xlogy(p).sum(-2).abs().mean(-1)
 
 
 @_of_weights
@@ -87,7 +93,7 @@ def relative_potentiality(w: Tensor) -> Tensor:
     "Each weight's size over the layer's largest (2022, eq. 2)."
     u = potentiality(w)
     largest = u.amax((-2, -1), keepdim=True)
-    return torch.where(largest == 0, 1.0, u / largest)
+    return (u / largest).where(largest != 0, 1.0)
 
 
 @_of_weights
@@ -117,7 +123,7 @@ def cost(w: Tensor) -> Tensor:
 @_of_weights
 def ratio(w: Tensor) -> Tensor:
     "Selective information per unit of cost; zero for an all-zero layer (2022, eq. 7)."
-    least_cost = torch.finfo(w.dtype).tiny ** 0.5  # large enough that the quotient cannot overflow
+    least_cost = array_namespace(w).finfo(w.dtype).tiny ** 0.5  # large enough that the quotient cannot overflow
     return selective_information(w) / cost(w).clamp_min(least_cost)
 
 # %% ../nbs/papers/01_theory.ipynb #a64ffc71

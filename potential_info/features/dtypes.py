@@ -14,7 +14,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pandas.api import types
-from sklearn.utils import check_array
 
 from ..tables import parsing
 from ..tables.columns import CHOICES, Column, Parsed, ambiguity, choose_locales, parse_column
@@ -35,6 +34,8 @@ def as_frame(X: Any) -> pd.DataFrame:
     if not isinstance(X, pd.DataFrame):
         if hasattr(X, "to_pandas"):
             return as_frame(X.to_pandas())
+        from sklearn.utils import check_array
+
         mixed = isinstance(X, list) and np.asarray(X[:1]).dtype.kind == "U"
         array = check_array(X, dtype=object if mixed else None, ensure_all_finite=False, input_name="X")
         X = pd.DataFrame(array, columns=[f"x{i}" for i in range(array.shape[1])], copy=False)

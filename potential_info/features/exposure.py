@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import d2_tweedie_score, r2_score
 
 from .dtypes import as_frame, as_numbers
 from .targets import Rate, Target, read_target
@@ -89,6 +88,8 @@ def explained_share(
     target: Target, predictions: np.ndarray, X: Any, y: Any, exposure: Any, weight: Any = None
 ) -> float:
     "R², or D² for `predictions` of a rate."
+    from sklearn.metrics import d2_tweedie_score, r2_score
+
     if not isinstance(target, Rate):
         return float(r2_score(y, over_exposure(target, predictions, X, exposure), sample_weight=weight))
     table = as_frame(X)

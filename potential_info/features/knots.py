@@ -6,7 +6,6 @@
 from __future__ import annotations
 
 import numpy as np
-from sklearn.tree import DecisionTreeRegressor
 
 # %% auto #0
 __all__ = ['TAIL_FACTOR', 'MOST_TAIL_KNOTS', 'quantile_knots', 'with_more', 'with_tails', 'with_jumps']
@@ -47,6 +46,8 @@ def with_tails(knots: np.ndarray) -> np.ndarray:
 # %% ../../nbs/features/04_knots.ipynb #c7e7d701
 def with_jumps(knots: np.ndarray, values: np.ndarray, targets: np.ndarray, most: int) -> np.ndarray:
     "`knots` and up to `most` more, on both sides of each clear jump in `targets`, shaped `(rows, outputs)`."
+    from sklearn.tree import DecisionTreeRegressor
+
     lows = quantile_knots(values, min(256, len(values) // 5 + 1))
     if len(lows) <= len(knots) or most < 2:
         return knots

@@ -12,8 +12,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import column_or_1d
 
 from ..engine.families import FAMILIES, LOG_FAMILIES, Family, Logistic, Softmax, Tweedie
 from .dtypes import as_numbers
@@ -24,6 +22,9 @@ __all__ = ['MOST_CLASSES', 'PILE', 'PILE_SHARE', 'read_target', 'Side', 'Target'
 # %% ../../nbs/features/09_targets.ipynb #5e8e08e2
 def read_target(y: Any, classify: bool) -> tuple[str, np.ndarray]:
     "The target's name and values."
+    from sklearn.utils.multiclass import check_classification_targets
+    from sklearn.utils.validation import column_or_1d
+
     if y is None:
         raise ValueError("Fitting requires y to be passed, but the target y is None.")
     y = y.iloc[:, 0] if isinstance(y, pd.DataFrame) and y.shape[1] == 1 else y

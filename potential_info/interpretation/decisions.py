@@ -7,15 +7,17 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from ..features.observations import Encoded
 from ..features.targets import Classes
 from ..model.scoring import auc
+
+if TYPE_CHECKING:
+    from potential_info.features.observations import Encoded
 
 # %% auto #0
 __all__ = ['CUTS', 'FEWEST_BIN_ROWS', 'GROUPS', 'FEWEST_GROUP_ROWS', 'Z_95', 'RARE', 'wilson', 'Ranking', 'rankings_of',

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,10 +16,12 @@ from scipy import special
 
 from ..features.encoding import Values
 from ..features.exposure import over_exposure
-from ..features.observations import Encoded
 from ..features.targets import Rate, Target
 from .noise import Candidates, Noise, fit_noise
 from ..model.scoring import HeldOut, less_diversity, why_none_held_out
+
+if TYPE_CHECKING:
+    from potential_info.features.observations import Encoded
 
 # %% auto #0
 __all__ = ['LOG_ODDS', 'MOST_STRATA', 'STRATUM_ROWS', 'WIDTH_QUANTILES', 'ROUNDING', 'Forecast', 'range_of', 'quantiles_of',

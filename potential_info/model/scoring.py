@@ -6,16 +6,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..engine.families import Family
 from ..features.encoding import Values
-from ..features.observations import Encoded
 from ..features.targets import Classes, Rate, Target
-from .folds import Folds
+
+if TYPE_CHECKING:
+    from potential_info.features.observations import Encoded
+    from potential_info.model.folds import Folds
 
 # %% auto #0
 __all__ = ['CREDITED', 'MOST_GAIN', 'DIVERSITY_ROWS', 'held_out', 'diversity', 'less_diversity', 'auc', 'HeldOut', 'measures',

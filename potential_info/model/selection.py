@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..history import History
-from .folds import Folds
 from .predictor import Design, Ensemble
 
 if TYPE_CHECKING:  # a saved team is opened without torch
     from potential_info.engine.training import Schedule
+    from potential_info.model.folds import Folds
 
 # %% auto #0
 __all__ = ['SLACK', 'STANDARD_ERRORS', 'WORST_LOSS', 'Team', 'Trained', 'stopping_frame', 'near_the_leader', 'choose',
