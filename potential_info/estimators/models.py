@@ -32,6 +32,8 @@ from ..interpretation.prediction_intervals import check_request, interval_table
 from ..model.selection import Team
 from ..model.settings import Settings
 from ..scorecard import card_of
+from ..scorecard.contributions import contributions_of, with_rest
+from ..scorecard.protocol import check_cleared, feature_names
 from ..storage.envelope import as_damage
 from ..storage.model_file import SavedModel, read_saved, write_model
 
@@ -172,17 +174,11 @@ class FeatureAttributes:
 
     @property
     def feature_names_in_(self) -> np.ndarray:
-        if not (
-            self.fitted_.named and all(isinstance(name, str) for name in self.fitted_.predictor.encoder.given_names)
-        ):
-            raise AttributeError("The model was fitted without text column names.")
-        return np.array(self.fitted_.predictor.encoder.given_names, object)
+        return feature_names(self.fitted_.predictor.encoder, self.fitted_.named)
 
     @feature_names_in_.setter
     def feature_names_in_(self, names: None) -> None:
-        "SHAP clears the names on its copy of a model, which it then calls with arrays."
-        if names is not None:
-            raise AttributeError("The columns' names can be cleared, but not changed. Rename them in the table.")
+        check_cleared(names)
         self.fitted_ = replace(self.fitted_, named=False)
 
     @property
@@ -192,28 +188,6 @@ class FeatureAttributes:
         return self.fitted_.predictor.encoder.by_given_name(importances)
 
 # %% ../../nbs/estimators/01_estimators.ipynb #fac80941
-def _distinct(names: list[Any]) -> pd.Index:
-    "The user's own columns come first, and keep their names."
-    seen: dict[Any, None] = {}
-    for name in names:
-        while name in seen:
-            name += "_"
-        seen[name] = None
-    return pd.Index(list(seen), tupleize_cols=False)
-
-
-def _contributions(fitted: Fitted, values: Values, label: Any, n_jobs: int | None) -> pd.DataFrame:
-    encoder, side, model = fitted.predictor.encoder, fitted.predictor.target.side(label), card_of(fitted).model
-    names = [*encoder.names, *(pair.name for pair in model.terms[len(encoder.columns) :]), "baseline", "interactions"]
-    parts = np.zeros((values.rows, len(names)), order="F")
-    for place, term in zip([*encoder.places, *range(len(encoder.names), len(names) - 2)], model.terms, strict=True):
-        parts[:, place] = replace(term, values=term.values[..., [side.output]])(values)[:, 0]
-    parts[:, -2] = model.baseline[side.output]
-    parts[:, -1] = fitted.predictor.output(values, n_jobs)[:, side.output] - parts.sum(1)
-    parts *= side.sign
-    return pd.DataFrame(parts, columns=_distinct(names), copy=False)
-
-# %% ../../nbs/estimators/01_estimators.ipynb #515fd27b
 class Answers(Results):
     "What can be asked of a fitted model."
 
@@ -249,13 +223,16 @@ class Answers(Results):
 
     def contributions(self, X: Any, label: Any = None) -> pd.DataFrame:
         "Each row's reasons. With `baseline` and `interactions` they sum to the prediction, its log, or log-odds."
-        parts = _contributions(self._checked(), self._read(X), label, self.n_jobs)
-        parts.index = X.index if isinstance(X, pd.DataFrame) else parts.index
-        return parts
+        values, side, fitted = self._read(X), self.target_.side(label), self.fitted_
+        parts = contributions_of(card_of(fitted).model, self.encoder_, side, values, X)
+        output = fitted.predictor.output(values, self.n_jobs)[:, side.output]
+        return with_rest(parts, "interactions", side.sign * output)
 
-    def compress(self, *, pairs: Any = "auto") -> Card:
-        "The readable model: the curves, and `pairs` (a number, a list of pairs of names, or the fewest that matter)."
-        return Card.of(card_of(self._checked(), pairs), self.fitted_.reading)
+    def compress(self, label: Any = None, *, pairs: Any = "auto") -> Card:
+        """The readable model, as a card that speaks of the class `label`; by default the last of `classes_`.
+
+        It holds the curves, and `pairs`: a number, a list of pairs of names, or the fewest that matter."""
+        return Card.of(card_of(self._checked(), pairs, label), self.fitted_.reading)
 
 # %% ../../nbs/estimators/01_estimators.ipynb #2dfcc0e8
 def _display(model: PotentialModel) -> dict[str, str]:
