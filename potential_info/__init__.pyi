@@ -27,8 +27,9 @@ from .assimilation import SupposedMutualInformation as SupposedMutualInformation
 from .estimators import PotentialClassifier as PotentialClassifier
 from .estimators import PotentialRegressor as PotentialRegressor
 from .estimators import load as load
+from .estimators.explaining import Explanation as Explanation
+from .estimators.explaining import explain as explain
 from .explorer import explore as explore
-from .interpretation.explanation import Explanation as Explanation
 from .tables import read_table as read_table
 
 __version__: str

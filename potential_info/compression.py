@@ -6,52 +6,83 @@
 from __future__ import annotations
 
 import itertools
+import sys
 from typing import Any
 
-import torch
-from torch import Tensor, nn
+import numpy as np
+from array_api_compat import array_namespace, is_torch_array
 
 from .theory import as_tensor
 
 # %% auto #0
-__all__ = ['layers_of', 'partial_products', 'collective_weights', 'normalised', 'mean_collective_weights', 'relative_weights']
+__all__ = ['is_module', 'layers_of', 'partial_products', 'collective_weights', 'normalised', 'mean_collective_weights',
+           'relative_weights']
 
 # %% ../nbs/papers/03_compression.ipynb #e62a5abb
-_UNIT_BY_UNIT = (
-    *(nn.Identity, nn.Dropout, nn.AlphaDropout, nn.Tanh, nn.Hardtanh, nn.Softsign, nn.Sigmoid, nn.LogSigmoid),
-    *(nn.ReLU, nn.LeakyReLU, nn.ELU, nn.SELU, nn.CELU, nn.GELU, nn.SiLU, nn.Mish, nn.Softplus),
-)
+def is_module(network: Any) -> bool:
+    "Whether it is a torch module. If torch was never imported, it cannot be."
+    return "torch" in sys.modules and isinstance(network, sys.modules["torch"].nn.Module)
 
 
-def _torch_layers(module: nn.Module, last: bool = True) -> list[Tensor]:
-    if isinstance(module, nn.Sequential) and type(module).forward is nn.Sequential.forward:
-        return [w for i, part in enumerate(module, 1) for w in _torch_layers(part, last and i == len(module))]
-    if isinstance(module, nn.Linear) and type(module).forward is nn.Linear.forward:
-        return [module.weight.detach()]
-    if isinstance(module, _UNIT_BY_UNIT) or (last and isinstance(module, nn.Softmax | nn.LogSoftmax)):
-        return []
-    raise ValueError(
-        f"Cannot compress {type(module).__name__}: only a Sequential of Linear layers, "
-        "unit-by-unit activations, dropout and a final softmax multiplies out."
-    )
+def _floats(weights: Any) -> Any:
+    "A tensor as it is, and anything else as an array."
+    floats = as_tensor(weights) if is_torch_array(weights) else np.asarray(weights, float)
+    if floats.ndim < 2 or 0 in floats.shape[-2:]:
+        raise ValueError(f"Weights must be shaped (..., out, in), not {tuple(floats.shape)}.")
+    return floats
+
+
+def _folded(slopes: list[Any]) -> list[Any]:
+    "The matrices among `slopes`, with the vectors of scales multiplied in."
+    layers, before = [], 1
+    for slope in slopes:
+        if slope.ndim == 2:
+            layers.append(slope if layers else slope * before)
+        elif layers:
+            layers[-1] = slope[:, None] * layers[-1]
+        else:
+            before = before * slope
+    return layers
 
 # %% ../nbs/papers/03_compression.ipynb #d2367303
+def _module_layers(module: Any) -> list[Any]:
+    from potential_info.torch_modules import slopes_of
+
+    try:
+        return _folded(slopes_of(module))
+    except ValueError as error:
+        raise ValueError(f"Cannot compress {type(module).__name__}: {error}.") from error
+
+
+def _scaler_slope(step: Any) -> np.ndarray:
+    from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
+
+    if not isinstance(step, MaxAbsScaler | MinMaxScaler | RobustScaler | StandardScaler):
+        raise ValueError(f"Cannot compress a pipeline with {type(step).__name__}: only scalers multiply out.")
+    scale = np.ones(1) if step.scale_ is None else step.scale_
+    return scale if isinstance(step, MinMaxScaler) else 1 / scale
+
+# %% ../nbs/papers/03_compression.ipynb #b6e1db80
 def layers_of(network: Any) -> list[Any]:
-    "The `(..., out, in)` weight matrices of a list, a torch `Sequential` or a fitted scikit-learn MLP."
-    if isinstance(network, nn.Module):
-        layers: list[Any] = _torch_layers(network)
+    "The `(..., out, in)` weight matrices of a list, a torch module or a fitted scikit-learn MLP."
+    if is_module(network):
+        layers: list[Any] = _module_layers(network)
     elif hasattr(network, "coefs_"):
         layers = [w.T for w in network.coefs_]
+    elif hasattr(network, "named_steps"):
+        *scalers, last = network.named_steps.values()
+        matrices = layers_of(last)
+        layers = _folded([*map(_scaler_slope, scalers), *matrices])
     elif isinstance(network, list | tuple):
         layers = list(network)
     else:
         raise ValueError(
             f"Cannot compress this {type(network).__name__}: give a list of (out, in) matrices, "
-            "a torch Sequential or a scikit-learn MLP that has been fitted."
+            "a torch module or a scikit-learn MLP that has been fitted."
         )
     if not layers:
         raise ValueError("There are no weights to compress.")
-    for number, (below, above) in enumerate(itertools.pairwise(as_tensor(w).shape for w in layers), 1):
+    for number, (below, above) in enumerate(itertools.pairwise(_floats(w).shape for w in layers), 1):
         if below[-2] != above[-1]:
             raise ValueError(
                 f"Layer {number} has {below[-2]} outputs but layer {number + 1} has {above[-1]} inputs. "
@@ -60,15 +91,11 @@ def layers_of(network: Any) -> list[Any]:
     return layers
 
 # %% ../nbs/papers/03_compression.ipynb #583986dd
-def _like(result: Tensor, given: Any) -> Any:
-    return result if isinstance(given, Tensor) else result.numpy()
-
-
 def partial_products(layers: Any) -> list[Any]:
     "Weights from the inputs to each layer in turn (2022, eq. 13-15), in float64."
     matrices = layers_of(layers)
-    products = itertools.accumulate((as_tensor(w).double() for w in matrices), lambda below, w: w @ below)
-    return [_like(product, matrices[0]) for product in products]
+    doubles = (as_tensor(w).double() if is_torch_array(matrices[0]) else np.array(w, float) for w in matrices)
+    return list(itertools.accumulate(doubles, lambda below, w: w @ below))
 
 
 def collective_weights(layers: Any, upto: int | None = None) -> Any:
@@ -81,9 +108,9 @@ def collective_weights(layers: Any, upto: int | None = None) -> Any:
 # %% ../nbs/papers/03_compression.ipynb #a33f86c5
 def normalised(weights: Any) -> Any:
     "Each `(out, in)` matrix scaled to unit length; an all-zero one stays zero."
-    w = as_tensor(weights)
-    length = torch.linalg.matrix_norm(w, keepdim=True)
-    return _like(torch.where(length == 0, 0.0, w / length), weights)
+    w = _floats(weights)
+    length = array_namespace(w).linalg.matrix_norm(w, keepdims=True)
+    return w / (length + (length == 0))
 
 
 def mean_collective_weights(layers: Any, normalise: bool = True) -> Any:

@@ -5,6 +5,7 @@
 # %% ../../nbs/estimators/01_estimators.ipynb #fe63880a
 from __future__ import annotations
 
+import copy
 import os
 import warnings
 from collections.abc import Mapping
@@ -19,13 +20,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..assimilation import Rule
 from .cards import Card
+from .explaining import Explanation
 from ..features.dtypes import as_frame
 from ..features.encoding import Encoder, Values
 from ..features.exposure import explained_share, over_exposure
 from ..features.observations import DataWarning, observe
 from ..features.targets import Classes, Target
 from ..history import History
-from ..interpretation.explanation import Explanation
 from ..interpretation.findings import Findings, Fitted
 from ..interpretation.markup import as_html
 from ..interpretation.prediction_intervals import check_request, interval_table
@@ -217,9 +218,7 @@ class Answers(Results):
 
     def explain(self, label: Any = None) -> Explanation:
         "Effects, curves and interactions for the class `label`; by default the last of `classes_`."
-        fitted = self._checked()
-        failed = sum(team.failed for team in fitted.teams)
-        return Explanation(fitted.findings, self.target_, self.encoder_, fitted.rows, failed, label)
+        return Explanation(self._checked(), label, copy.copy(self))  # the copy outlasts another fit
 
     def contributions(self, X: Any, label: Any = None) -> pd.DataFrame:
         "Each row's reasons. With `baseline` and `interactions` they sum to the prediction, its log, or log-odds."

@@ -11,15 +11,16 @@ from functools import partial
 import numpy as np
 
 from ..compression import mean_collective_weights
-from ..features.encoding import Column, Encoder
+from ..features.encoding import Encoder
 from ..features.observations import Encoded
 from .decisions import rankings_of
-from .distillation import with_neighbours
+from .distillation import mixtures, with_mixtures
 from .effects import effect_of_curve
 from .findings import Findings
-from .interactions import Distillation, as_if_new, choose_pairs
+from .interactions import as_if_new
+from .lessons import distil, lesson_size, sample_size, strongest
 from .prediction_intervals import Spread, spreads_of
-from .study import Study
+from .study import Study, held_out_verdict
 from .terms import curve_of
 from ..model.baseline import linear_logits
 from ..model.blending import Blend, predictor_of
@@ -29,35 +30,16 @@ from ..model.scoring import DIVERSITY_ROWS, HeldOut, Scores, diversity, held_out
 from ..model.selection import Team
 
 # %% auto #0
-__all__ = ['ALGEBRA_BUDGET', 'FEWEST_SAMPLED', 'MOST_SAMPLED', 'LESSON_ROWS', 'MOST_COPIES', 'LESSON_OUTPUTS', 'LESSON_CELLS',
-           'MOST_PAIRED_COLUMNS', 'INTERVAL_ROWS', 'sample_size', 'lesson_size', 'find']
-
-# %% ../../nbs/interpretation/14_analysis.ipynb #98bc65f3
-ALGEBRA_BUDGET, FEWEST_SAMPLED, MOST_SAMPLED = 4e7, 5_000, 50_000
-LESSON_ROWS, MOST_COPIES = 16_000, 4
-LESSON_OUTPUTS, LESSON_CELLS = 500_000, 1_500_000  # rows × classes, and rows × columns
-
-
-def sample_size(columns: int, outputs: int) -> int:
-    "As many rows as the algebra, which takes rows × columns² for each output, can do in a fraction of a second."
-    return int(np.clip(ALGEBRA_BUDGET / (max(1, columns) ** 2 * outputs), FEWEST_SAMPLED, MOST_SAMPLED))
-
-
-def lesson_size(rows: int, columns: int, outputs: int) -> int:
-    "Up to how many rows a sample is filled with mixtures."
-    return min(MOST_COPIES * rows, LESSON_ROWS, LESSON_OUTPUTS // outputs, LESSON_CELLS // max(1, columns))
+__all__ = ['INTERVAL_ROWS', 'find']
 
 # %% ../../nbs/interpretation/14_analysis.ipynb #2f1878ca
-MOST_PAIRED_COLUMNS = 64
-
-
-def _loudest(teams: tuple[Team, ...], encoder: Encoder) -> list[Column]:
+def _pull(teams: tuple[Team, ...], encoder: Encoder) -> np.ndarray:
     pull = np.zeros(len(encoder.columns))
     for team in teams:
         inputs, first = team.design.encoder, team.design.architecture.weights(team.ensemble.parameters)[0]
         squares = np.square(first, dtype=float).sum((0, 1)) * inputs.variances
         pull += team.share * np.array([squares[span].sum() for span in inputs.spans]) / (squares.sum() or 1)
-    return [encoder.columns[place] for place in np.sort(np.argsort(-pull, kind="stable")[:MOST_PAIRED_COLUMNS])]
+    return pull
 
 
 def _collective(team: Team) -> np.ndarray:
@@ -80,25 +62,14 @@ def _unseen(outputs: np.ndarray, member: np.ndarray) -> np.ndarray:
     return outputs[member, np.arange(len(member))]
 
 
-def _row_losses(sample: Encoded, member: np.ndarray, teacher: np.ndarray, fitted: np.ndarray) -> np.ndarray:
-    if not member.any():
-        return 0.5 + ((fitted - teacher) ** 2).sum(1) / (teacher.var(0).sum() or 1)
-    family, logits = sample.target.family, sample.target.family.logits(fitted)
-    return (family.loss(sample.target.bounded(logits), sample.y) * sample.weight)[member > 0]
-
-# %% ../../nbs/interpretation/14_analysis.ipynb #0c76afee
 def _study(blend: Blend, sample: Encoded, folds: Folds, rng: np.random.Generator, n_jobs: int | None) -> Study:
-    family, real, outputs = sample.target.family, len(sample.y), sample.y.shape[1]
-    lesson = with_neighbours(
-        sample.encoder, sample.values, lesson_size(real, len(sample.encoder.columns), outputs), rng
-    )
-    teachers = family.output(logits_of([predictor_of(blend.teams, sample), *blend.of_fold.values()], lesson, n_jobs))
+    encoder, (real, outputs) = sample.encoder, sample.y.shape
+    sources = mixtures(encoder, sample.values, lesson_size(real, len(encoder.columns), outputs), rng)
+    lesson = with_mixtures(sample.values, sources)
+    logits = logits_of([predictor_of(blend.teams, sample), *blend.of_fold.values()], lesson, n_jobs)
     member = np.where(folds.of_row < len(blend.of_fold), 1 + folds.of_row, 0)  # the whole model, where no fold has one
-    model = Distillation(sample.encoder, family, lesson, teachers, member)
-    fitted = choose_pairs(
-        model, _loudest(blend.teams, sample.encoder), partial(_row_losses, sample, member, teachers[0, :real])
-    )
-    return Study(sample, model, teachers[:, :real], fitted, member)
+    columns = strongest(encoder, _pull(blend.teams, encoder))
+    return distil(sample, lesson, sample.target.family.output(logits), member, columns)
 
 # %% ../../nbs/interpretation/14_analysis.ipynb #abaaf775
 def _held_out_outputs(
@@ -157,8 +128,8 @@ def find(blend: Blend, data: Encoded, folds: Folds, rng: np.random.Generator, n_
     collective = np.asarray(sum(team.share * _collective(team) for team in blend.teams))
     if not folds.validates:
         collapsed = any((team.status[team.kept] != "learned").any() for team in blend.teams)
-        return study.findings(collective, Scores(None, collapsed))
+        return study.findings(held_out_verdict, collective, Scores(None, collapsed))
     unseen = _held_out_outputs(blend, study, data, folds, rows, n_jobs)
-    findings = study.findings(collective, _scores(study, unseen, data, folds, rows, n_jobs))
+    findings = study.findings(held_out_verdict, collective, _scores(study, unseen, data, folds, rows, n_jobs))
     spreads = _spreads(study, *(each[rows] for each in unseen))
     return replace(findings, rankings=rankings_of(data, unseen[0]), spreads=spreads)

@@ -191,19 +191,21 @@ def _compared(scores: pd.DataFrame | None, row: str, rows: str) -> str:
     return f" On {rows}, {MEASURES[name]} is {other}, against {alike} on rows like these."
 
 
-def sentences(data: Encoded, found: dict[str, str], scores: pd.DataFrame | None) -> Iterator[str]:
+def sentences(
+    data: Encoded, found: dict[str, str], scores: pd.DataFrame | None, trainable: bool = True
+) -> Iterator[str]:
     "What was given or `found` of the rows' dependence, and what it does to the scores."
     if data.subject is not None:
         told = f", as told by {found['groups']}" if "groups" in found else " (groups)"
         yield (
             f"The rows repeat {len(np.unique(data.subject)):,} subjects{told}. Intervals and tests allow for that."
             + _compared(scores, NEW_SUBJECTS, "new subjects")
-            + " To train for new subjects, give the groups." * ("groups" in found)
+            + " To train for new subjects, give the groups." * (trainable and "groups" in found)
         )
     if data.time is not None:
         order = f"Neighbouring rows {found['time']} err together" if "time" in found else "The rows follow in time"
         yield (
             f"{order}. Intervals and tests allow for that."
             + _compared(scores, LATER_ROWS, "later rows")
-            + " To train for later rows, give the time." * ("time" in found)
+            + " To train for later rows, give the time." * (trainable and "time" in found)
         )

@@ -5,7 +5,7 @@
 # %% ../../nbs/interpretation/03_distillation.ipynb #b5227bfe
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property, lru_cache, partial, reduce
 from typing import Protocol
 
@@ -20,8 +20,8 @@ from .design import Hats, Inputs
 from .terms import Axis
 
 # %% auto #0
-__all__ = ['NEIGHBOUR_CANDIDATES', 'Solver', 'RIDGE', 'WIDE_RIDGE', 'SURFACE_RIDGE', 'SURFACE_SMOOTHING', 'ANCHOR',
-           'with_neighbours', 'Block', 'Curves', 'Table', 'WideCurve', 'Surface', 'Student']
+__all__ = ['NEIGHBOUR_CANDIDATES', 'Solver', 'RIDGE', 'WIDE_RIDGE', 'SURFACE_RIDGE', 'SURFACE_SMOOTHING', 'ANCHOR', 'mixtures',
+           'with_mixtures', 'Block', 'Curves', 'Table', 'WideCurve', 'Surface', 'Student']
 
 # %% ../../nbs/interpretation/03_distillation.ipynb #95c2338d
 NEIGHBOUR_CANDIDATES = 256
@@ -39,8 +39,8 @@ def _coordinates(encoder: Encoder, values: Values, rng: np.random.Generator) -> 
     return np.hstack(parts).astype(np.float32)
 
 
-def with_neighbours(encoder: Encoder, values: Values, rows: int, rng: np.random.Generator) -> Values:
-    "`values`, followed by mixtures of neighbours up to so many `rows` in all."
+def mixtures(encoder: Encoder, values: Values, rows: int, rng: np.random.Generator) -> dict[Hashable, np.ndarray]:
+    "For each column, the row that each mixture takes its cell from. With the real ones they make so many `rows`."
     points, own = _coordinates(encoder, values, rng), np.arange(max(0, rows - values.rows)) % values.rows
     other = np.empty_like(own)
     for part in np.array_split(np.arange(len(own)), 1 + len(own) // (4 * NEIGHBOUR_CANDIDATES)):
@@ -48,8 +48,13 @@ def with_neighbours(encoder: Encoder, values: Values, rows: int, rng: np.random.
         nearness = points[own[part]] @ points[candidates].T - (points[candidates] ** 2).sum(1) / 2
         nearness[own[part, None] == candidates] = -np.inf
         other[part] = candidates[nearness.argmax(1)]
-    mixed = {name: v[np.where(rng.random(len(own)) < 0.5, own, other)] for name, v in values.columns.items()}
-    return Values({name: np.r_[values[name], more] for name, more in mixed.items()}, values.rows + len(own))
+    return {name: np.where(rng.random(len(own)) < 0.5, own, other) for name in values.columns}
+
+
+def with_mixtures(values: Values, sources: dict[Hashable, np.ndarray]) -> Values:
+    "`values`, followed by the mixtures that take their cells from these `sources`."
+    columns = {name: np.r_[values[name], values[name][rows]] for name, rows in sources.items()}
+    return Values(columns, max(map(len, columns.values()), default=values.rows))
 
 # %% ../../nbs/interpretation/03_distillation.ipynb #b64dbc87
 Solver = Callable[[np.ndarray], np.ndarray]

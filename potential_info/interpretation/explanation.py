@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -16,20 +16,19 @@ from ..features.levels import Levels
 from ..features.targets import Rate, Side, Target
 from . import wording
 from .decisions import Ranking
-from .findings import Findings
+from .findings import Findings, Fitted
 from .markup import MOST_ROWS_SHOWN, as_html, readable
 from ..model.scoring import why_none_held_out
 
 # %% auto #0
-__all__ = ['LOW_FIDELITY', 'LEADING_PAIRS', 'Details', 'Explanation']
+__all__ = ['LOW_FIDELITY', 'LEADING_PAIRS', 'SLIGHT', 'Details', 'Explanation']
 
 # %% ../../nbs/interpretation/17_explanation.ipynb #7f0e8d15
 def _for_other_class(table: pd.DataFrame) -> pd.DataFrame:
+    turned = table.filter(["effect", "low", "high", "collective", "correlation"])
     return table.assign(
-        low=0 - table["high"],
-        high=0 - table["low"],
         shape=table["shape"].replace({"rises": "falls", "falls": "rises"}),
-        **{name: 0 - table[name] for name in ("effect", "collective", "correlation")},
+        **(0 - turned.rename(columns={"low": "high", "high": "low"})),
     )
 
 
@@ -50,16 +49,17 @@ def _curve(findings: Findings, encoder: Encoder, side: Side, name: Hashable) -> 
     *before, column = encoder.columns[: names.index(name) + 1]
     points = findings.bands[side.output, sum(len(other.shares) for other in before) :][: len(column.shares)]
     middle, low, high = points.T if side.sign > 0 else 0 - points.T[[0, 2, 1]]
-    return pd.DataFrame(
-        {"value": column.points, "contribution": middle, "low": low, "high": high, "share": column.shares}
-    )
+    band = {"low": low, "high": high} if findings.tested else {}
+    return pd.DataFrame({"value": column.points, "contribution": middle, **band, "share": column.shares})
 
 
 def _interactions(findings: Findings, encoder: Encoder, side: Side) -> pd.DataFrame:
     pairs, strengths = findings.pairs, findings.pairs.strengths[:, side.output]
     order = [i for i in np.argsort(-strengths, kind="stable") if strengths[i] > 0]
     first, second = ([encoder.columns[place].name for place in places] for places in pairs.places[order].T)
-    found = {"strength": strengths[order], "detected": pairs.detected[order, side.output]}
+    found = {"strength": strengths[order]} | (
+        {"detected": pairs.detected[order, side.output]} if findings.tested else {}
+    )
     return pd.DataFrame({"first": first, "second": second, **found})
 
 # %% ../../nbs/interpretation/17_explanation.ipynb #1b61286e
@@ -76,6 +76,21 @@ def _pair(findings: Findings, encoder: Encoder, side: Side, names: tuple[Hashabl
 # %% ../../nbs/interpretation/17_explanation.ipynb #0dcd2f90
 LOW_FIDELITY, LEADING_PAIRS = 0.7, 5
 
+# %% ../../nbs/interpretation/17_explanation.ipynb #bfccd446
+SLIGHT = 0.02  # of the leading term's size; distillation leaves about this much on terms that a model ignores
+
+
+def _notable(why: Explanation) -> tuple[pd.Series, pd.DataFrame]:
+    "Whether each column is notable, and the interactions that are."
+    table, pairs = why.table, why.interactions
+    if why.tested:
+        return table["detected"], pairs[pairs["detected"]]
+    listed, least = why.fitted.findings.pairs, SLIGHT * max([*table["importance"], *pairs["strength"]])
+    kept = {surface.names for surface in listed.surfaces[: listed.kept]}
+    among = np.array([names in kept for names in zip(pairs["first"], pairs["second"], strict=True)], bool)
+    pairs = pairs[among & (pairs["strength"] > least)]
+    return (table["importance"] > least) | table.index.isin([*pairs["first"], *pairs["second"]]), pairs
+
 # %% ../../nbs/interpretation/17_explanation.ipynb #2f73e46a
 def _with_multiplier(why: Details, table: pd.DataFrame, of: str) -> pd.DataFrame:
     if why.multiplies:
@@ -90,6 +105,8 @@ def _rankings(findings: Findings, target: Target) -> dict[Any, Ranking]:
 def _ranking(why: Details) -> Ranking:
     if why.label is None:
         raise ValueError("A regression has no chances to judge. For the uncertainty of a number, use predict_interval.")
+    if why.foreign:
+        raise ValueError("Chances are judged on held-out rows, and none are known for a model trained elsewhere.")
     if not why.rankings:
         raise ValueError(f"Chances are judged on held-out rows, and {why_none_held_out(why.scores)}")
     return why.rankings[why.label]
@@ -101,6 +118,7 @@ class Details:
     _source: tuple[Findings, Encoder, Side]
     label: Any
     multiplies: bool
+    foreign: bool
     scores: pd.DataFrame | None
     rankings: dict[Any, Ranking]
 
@@ -130,33 +148,41 @@ class Explanation(Details):
 
     - `table`: a row for each column, most important first.
     - `multiplies`: `unit` is a logarithm, so tables add a `multiplier`, and figures are `shown_in` multipliers.
-    - `fidelity`: the share of the variance of the networks' output that the curves explain.
+    - `fidelity`: the share of the variance of the model's output that the curves explain.
     - `interactions`: pairs of columns, strongest first, and whether each is `detected`.
     - `baseline`: the output for an average row. `scores`: held-out scores, beside simpler models'.
     - `collapsed`: the networks do no better than a constant. `cautions`: what makes the table suspect.
     - `dependence`: sentences on repeated subjects and neighbouring rows, if any were given or found.
     - `monotone`: the constrained columns, with 1 if `unit` never falls as the column rises, and -1 if it never rises.
     - `left_out`: unused columns, with the reasons. `rows`: how many were used, and how many of those were repeated.
+    - `foreign`: the model was trained elsewhere. `tested`: there were targets; without, no intervals and no `detected`.
+    - `notable`, `notable_pairs`: the columns and pairs that are detected, or if untested, that the model leans on.
     """
 
-    def __init__(
-        self, findings: Findings, target: Target, encoder: Encoder, rows: dict[str, int], failed: int, label: Any = None
-    ) -> None:
+    def __init__(self, fitted: Fitted, label: Any = None, estimator: Any = None) -> None:
+        findings, target, encoder = fitted.findings, fitted.predictor.target, fitted.predictor.encoder
+        self.fitted, self.estimator, self.foreign, self.tested = fitted, estimator, not fitted.teams, findings.tested
         self._source = findings, encoder, (side := target.side(label))
         self.label, self.target, self.unit = side.label, target.name, target.unit(side.label)
         self.multiplies = isinstance(target, Rate)
         self.shown_in = f"multiplier of {target.quantity}" if isinstance(target, Rate) else self.unit
         self.table = _with_multiplier(self, _table(*self._source), "effect")
         self.interactions = _interactions(*self._source)
+        self.notable, self.notable_pairs = _notable(self)
         self.fidelity = float(findings.pairs.fidelity()[side.output])
         self.baseline = side.sign * float(findings.curves.baseline[side.output])
         self.scores = None if findings.scores is None else findings.scores.copy()
         self.collapsed, self.cautions = findings.collapsed, findings.cautions
         self.dependence = findings.dependence
-        self.left_out, self.rows, self.failed = dict(encoder.left_out), dict(rows), failed
+        self.left_out, self.rows = dict(encoder.left_out), dict(fitted.rows)
+        self.failed = sum(team.failed for team in fitted.teams)
         self.rankings = _rankings(findings, target)
         self.monotone = {name: int(side.sign) * sign for name, sign in encoder.signs.items()}
         self.toward = {c.name: c.levels[1] for c in encoder.columns if isinstance(c, Levels) and c.directed}
+
+    def explain(self, label: Any = None) -> Self:
+        "The same findings, for another class."
+        return type(self)(self.fitted, label, self.estimator)
 
     @property
     def misleads(self) -> bool:

@@ -77,6 +77,11 @@ class Findings:
     rankings: tuple[Ranking, ...] = ()  # of the held-out rows, for each class
     spreads: Mapping[str, Spread] = field(default_factory=dict)  # around the networks, compressed and curves
 
+    @property
+    def tested(self) -> bool:
+        "Whether there were targets, to give intervals and to tell effects from noise."
+        return "detected" in self.tables[0]
+
     def with_pairs(self, chosen: Sequence[int]) -> AdditiveModel:
         terms = *self.curves.terms, *(self.pairs.surfaces[place] for place in chosen)
         return replace(self.curves, baseline=self.curves.baseline + self.pairs.offset(chosen), terms=terms)

@@ -5,8 +5,9 @@
 # %% ../../nbs/interpretation/13_study.ipynb #2fe6a3f0
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,7 +30,7 @@ from potential_info.interpretation.detection import (
 from .distillation import Block
 from .effects import ColumnInputs, correlations, curve_with_band, describe
 from .findings import FIGURES, Findings, Pairs
-from .inference import Evidence, Residuals, debias, debias_levels, ridge_of
+from .inference import Evidence, Residuals, Verdicts, debias, debias_levels, ridge_of
 from .interactions import Distillation
 from potential_info.interpretation.jackknife import (
     Clusters,
@@ -43,8 +44,8 @@ from .terms import AdditiveModel, Term, curve_of
 from ..model.scoring import Scores
 
 # %% auto #0
-__all__ = ['PRIOR_SCALE_OF_RAMP', 'PRIOR_SCALE', 'ROBUST_FOR_CLASSES', 'ROBUST_FOR_NUMBERS', 'LEAST_CURVATURE', 'Opinion',
-           'Study']
+__all__ = ['PRIOR_SCALE_OF_RAMP', 'PRIOR_SCALE', 'ROBUST_FOR_CLASSES', 'ROBUST_FOR_NUMBERS', 'LEAST_CURVATURE', 'Slopes', 'Judge',
+           'prior_scales', 'Opinion', 'real_pairs', 'Verdict', 'verdict_on', 'held_out_verdict', 'Study']
 
 # %% ../../nbs/interpretation/13_study.ipynb #de1ac2f3
 def _coefficients(model: Distillation, block: Block, teacher: int = 0) -> np.ndarray:
@@ -78,7 +79,7 @@ ROBUST_FOR_CLASSES, ROBUST_FOR_NUMBERS = 0.5, 0.85
 LEAST_CURVATURE = 1e-6
 
 
-def _prior_scales(inputs: Inputs) -> np.ndarray:
+def prior_scales(inputs: Inputs) -> np.ndarray:
     scales = np.r_[np.inf, np.full(inputs.width - 1, PRIOR_SCALE)]
     for column, span in zip(inputs.columns, inputs.spans, strict=True):
         if isinstance(column, Numbers):
@@ -99,16 +100,22 @@ def _residuals(study: Study, k: int, paired: np.ndarray) -> Residuals:
     )
 
 # %% ../../nbs/interpretation/13_study.ipynb #e01746c3
-def _evidence(study: Study, k: int, rows: Residuals) -> tuple[Evidence, list[Evidence]]:
+Slopes = Mapping[Block, np.ndarray]  # of the joint curves and of each wide column, for one output
+
+
+def _slopes(study: Study, k: int) -> Slopes:
+    return {block: study.model.students[k].coefficients[block][:, 0] for block in study.model.main_effects}
+
+
+def _evidence(study: Study, slopes: Slopes, rows: Residuals) -> tuple[Evidence, list[Evidence]]:
     "That on the joint curves, and that for each column in use."
-    model, student = study.model, study.model.students[k]
+    model = study.model
     robust = ROBUST_FOR_NUMBERS if isinstance(study.data.target.family, Squared) else ROBUST_FOR_CLASSES
-    joint = debias(study.inputs, student.coefficients[model.curves][:, 0], _prior_scales(study.inputs), rows, robust)
+    joint = debias(study.inputs, slopes[model.curves], prior_scales(study.inputs), rows, robust)
     own = {}
     for wide in model.wide:
-        curve = student.coefficients[wide][:, 0]
         own[wide.column] = debias_levels(
-            wide.hats.head(model.real), curve, PRIOR_SCALE, rows, robust, joint.design_effect
+            wide.hats.head(model.real), slopes[wide], PRIOR_SCALE, rows, robust, joint.design_effect
         )
     return joint, [own.get(column, joint) for column in study.data.encoder.columns]
 
@@ -136,15 +143,15 @@ class Opinion(NamedTuple):
     unseen: np.ndarray
 
 
-def _opinion(study: Study, k: int, rows: Residuals, clusters: Clusters) -> Opinion:
-    model, coefficients, weight = study.model, study.model.students[k].coefficients, rows.weight * rows.curvature
-    slopes = coefficients[model.curves][:, 0]
-    ridge = firmer(ridge_of(rows, _prior_scales(study.inputs)), study.inputs, study.data.values, clusters)
+def _opinion(study: Study, coefficients: Slopes, rows: Residuals, clusters: Clusters) -> Opinion:
+    model, weight = study.model, rows.weight * rows.curvature
+    slopes = coefficients[model.curves]
+    ridge = firmer(ridge_of(rows, prior_scales(study.inputs)), study.inputs, study.data.values, clusters)
     response = study.inputs.times(slopes) + rows.beyond_curves
     joint, unseen = jackknife_curves(study.inputs, slopes, ridge, response, weight, clusters)
     own, level_ridge = {}, float(ridge_of(rows, PRIOR_SCALE))
     for wide in model.wide:
-        hats, curve = wide.hats.head(model.real), coefficients[wide][:, 0]
+        hats, curve = wide.hats.head(model.real), coefficients[wide]
         own[wide.column] = jackknife_levels(hats, curve, level_ridge, hats.matrix @ curve + unseen, weight, clusters)
     return Opinion(clusters, [own.get(column, joint) for column in study.data.encoder.columns], unseen)
 
@@ -166,18 +173,15 @@ def _pair_values(study: Study, k: int) -> tuple[np.ndarray, np.ndarray]:
     return whole, unseen
 
 
-def _test_pairs(study: Study, k: int, unseen: np.ndarray, rows: Residuals, joint: Evidence) -> np.ndarray:
-    data, model, family = study.data, study.model, study.data.target.family
-    output = study.fitted[study.member, np.arange(len(unseen)), k]
-    without = output[:, None] - unseen * (np.arange(unseen.shape[1]) < model.kept)
-    residuals = family.residual(without, data.y[:, k, None]) * (data.weight * (study.member > 0))[:, None]
-    working = (rows.weight * rows.curvature)[:, None]
+def real_pairs(study: Study, shapes: np.ndarray, residuals: np.ndarray, rows: Residuals, joint: Evidence) -> np.ndarray:
+    "Whether each pair's held-out shape, or its plain product, follows the held-out `residuals`."
+    working, columns = (rows.weight * rows.curvature)[:, None], len(study.data.encoder.columns)
 
     def passes(shapes: np.ndarray, two_sided: bool) -> np.ndarray:
         curves = study.inputs.times(joint.inverse @ study.inputs.transposed_times(working * shapes))
-        return pairs_detected(shapes - curves, residuals, joint.design_effect, len(data.encoder.columns), two_sided)
+        return pairs_detected(shapes - curves, residuals, joint.design_effect, columns, two_sided)
 
-    return passes(unseen, two_sided=False) | passes(study.pair_products, two_sided=True)
+    return passes(shapes, two_sided=False) | passes(study.pair_products, two_sided=True)
 
 # %% ../../nbs/interpretation/13_study.ipynb #e931b86f
 def _retest_pairs(study: Study, real: np.ndarray, rows: Residuals, opinion: Opinion) -> np.ndarray:
@@ -194,16 +198,46 @@ def _retest_pairs(study: Study, real: np.ndarray, rows: Residuals, opinion: Opin
         )
     return stands
 
+# %% ../../nbs/interpretation/13_study.ipynb #e19d78aa
+class Verdict(NamedTuple):
+    "For one output: the evidence on each column in use, and whether each listed pair can be told from noise."
+
+    columns: Sequence[Verdicts]
+    pairs: np.ndarray
+    design_effect: float = 1.0
+
+
+Judge = Callable[["Study", int], Verdict]  # of a study's output
+
+
+def verdict_on(study: Study, slopes: Slopes, rows: Residuals, test: Callable[[Evidence], np.ndarray]) -> Verdict:
+    "That on the curves with these `slopes`, and on the pairs that pass the `test`, under every second opinion."
+    joint, as_independent = _evidence(study, slopes, rows)
+    opinions, real = [_opinion(study, slopes, rows, clusters) for clusters in study.clusterings], test(joint)
+    for opinion in opinions:
+        real = _retest_pairs(study, real, rows, opinion)
+    return Verdict(_strictest(as_independent, opinions), real, joint.design_effect)
+
+
+def held_out_verdict(study: Study, k: int) -> Verdict:
+    data, (whole, unseen) = study.data, study.pair_values(k)
+    rows = _residuals(study, k, whole[:, : study.model.kept].sum(1))
+    output = study.fitted[study.member, np.arange(len(unseen)), k]
+    without = output[:, None] - unseen * (np.arange(unseen.shape[1]) < study.model.kept)
+    residuals = data.target.family.residual(without, data.y[:, k, None]) * (data.weight * (study.member > 0))[:, None]
+    return verdict_on(study, study.slopes(k), rows, partial(real_pairs, study, unseen, residuals, rows))
+
 # %% ../../nbs/interpretation/13_study.ipynb #3973dc9c
 _UNUSED: dict[str, Any] = {"detected": False, "shape": "flat"}
 
 
-def _table(study: Study, k: int, evidence: list[Strictest], paired: np.ndarray, collective: np.ndarray) -> pd.DataFrame:
+def _table(study: Study, k: int, verdict: Verdict, collective: np.ndarray) -> pd.DataFrame:
     "A row for each of the encoder's names."
-    encoder, both = study.data.encoder, list(zip(study.columns, evidence, strict=True))
+    encoder, both = study.data.encoder, list(zip(study.columns, verdict.columns, strict=True))
+    paired = np.isin(np.arange(len(both)), study.pair_places[verdict.pairs])
     table = pd.DataFrame([describe(*each) for each in both], columns=list(FIGURES))
     adds = np.array([adds_to_the_others(*each) for each in both], bool)
-    scores = study.line_scores[:, k] / np.sqrt([each.opinions[0].design_effect for each in evidence])
+    scores = study.line_scores[:, k] / np.sqrt(verdict.design_effect)
     related = np.array([each[k] for each in study.correlations])
     found = {
         name: table[name].to_numpy(float) * study.data.target.scale for name in ("effect", "low", "high", "importance")
@@ -234,28 +268,23 @@ class _Output:
     covariance: np.ndarray
 
 
-def _output(study: Study, k: int, collective: np.ndarray, learned: bool) -> _Output:
-    (whole, unseen), scale = _pair_values(study, k), study.data.target.scale
-    rows = _residuals(study, k, whole[:, : study.model.kept].sum(1))
-    joint, as_independent = _evidence(study, k, rows)
-    opinions = [_opinion(study, k, rows, clusters) for clusters in study.clusterings]
-    evidence, real = _strictest(as_independent, opinions), _test_pairs(study, k, unseen, rows, joint) & learned
-    for opinion in opinions:
-        real = _retest_pairs(study, real, rows, opinion)
-    paired = np.isin(np.arange(len(evidence)), study.pair_places[real])
-    table = _table(study, k, evidence, paired, collective * learned)
+def _output(study: Study, k: int, verdict: Verdict, collective: np.ndarray, learned: bool) -> _Output:
+    whole, scale, teacher = study.pair_values(k)[0], study.data.target.scale, study.teachers[0, :, k]
+    verdict = verdict._replace(pairs=verdict.pairs & learned)
+    table = _table(study, k, verdict, collective * learned)
     table["detected"] &= learned
-    bands = np.vstack([np.zeros((0, 3)), *map(curve_with_band, study.columns, evidence)])
-    covariance = np.atleast_2d(np.cov(np.c_[rows.missed, whole].T, bias=True)) / max(
-        study.teachers[0, :, k].var(), 1e-300
-    )
-    return _Output(table, scale * bands, scale * whole.std(0), real, covariance)
+    bands = np.vstack([np.zeros((0, 3)), *map(curve_with_band, study.columns, verdict.columns)])
+    missed = teacher - study.fitted[0, :, k] + whole[:, : study.model.kept].sum(1)
+    covariance = np.atleast_2d(np.cov(np.c_[missed, whole].T, bias=True)) / max(teacher.var(), 1e-300)
+    return _Output(table, scale * bands, scale * whole.std(0), verdict.pairs, covariance)
 
 # %% ../../nbs/interpretation/13_study.ipynb #a51df5ac
-def _findings(study: Study, collective: np.ndarray, scores: Scores) -> Findings:
+def _findings(study: Study, judge: Judge, collective: np.ndarray, scores: Scores) -> Findings:
     "`collective` has each column's collective weight for each output."
     target, curves, rows = study.data.target, _curves(study), len(study.member)
-    outputs = [_output(study, k, weights, not scores.collapsed) for k, weights in enumerate(collective.T)]
+    outputs = [
+        _output(study, k, judge(study, k), weights, not scores.collapsed) for k, weights in enumerate(collective.T)
+    ]
     in_units = [replace(term, values=target.scale * term.values) for term in (*curves.terms, *_surfaces(study))]
     shares = (hats.transposed @ np.full(rows, 1 / rows) for hats in study.pair_hats)
     pairs = Pairs(
@@ -283,7 +312,8 @@ class Study:
     fitted: np.ndarray
     member: np.ndarray  # for each row, the teacher that never saw it; 0, the whole model, if there is none
 
-    card, findings, pair_values, columns = _card, _findings, _pair_values, cached_property(_column_inputs)
+    card, findings, slopes, pair_values = _card, _findings, _slopes, _pair_values
+    columns = cached_property(_column_inputs)
 
     @cached_property
     def inputs(self) -> Inputs:

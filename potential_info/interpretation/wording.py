@@ -17,8 +17,8 @@ from .markup import multiplier, readable
 from ..tables.labels import MISSING
 
 # %% auto #0
-__all__ = ['MOST_NAMED', 'MOST_PAIRS_NAMED', 'MOST_LEFT_OUT_NAMED', 'FLAT', 'constraints', 'how_well_found', 'summary', 'Grid',
-           'grid_of', 'shown', 'size', 'how_they_act', 'acts_through']
+__all__ = ['MOST_NAMED', 'MOST_PAIRS_NAMED', 'MOST_LEFT_OUT_NAMED', 'FLAT', 'constraints', 'how_well_found', 'what_is_known',
+           'summary', 'Grid', 'grid_of', 'shown', 'size', 'how_they_act', 'acts_through']
 
 # %% ../../nbs/interpretation/16_wording.ipynb #a64ff31c
 MOST_NAMED, MOST_PAIRS_NAMED, MOST_LEFT_OUT_NAMED = 5, 3, 10
@@ -33,7 +33,8 @@ def _output(why: Any) -> str:
 
 
 def _fidelity(why: Any) -> str:
-    return f"The columns' curves explain {why.fidelity:.0%} of the networks' output."
+    whose = "model's" if why.foreign else "networks'"
+    return f"The columns' curves explain {why.fidelity:.0%} of the {whose} output."
 
 
 def _named_pairs(pairs: Any) -> str:
@@ -42,23 +43,23 @@ def _named_pairs(pairs: Any) -> str:
 
 def _low_fidelity(why: Any) -> Iterator[str]:
     yield f"Fidelity is low, so the table alone misleads. {_fidelity(why)}"
-    pairs = why.interactions[why.interactions["detected"]] if why.interactions["detected"].any() else why.interactions
+    pairs = why.notable_pairs if len(why.notable_pairs) else why.interactions
     if named := _named_pairs(pairs[pairs["strength"] >= pairs["strength"].max() / 2]):
         yield f"The rest comes from columns acting together, above all {named}."
 
 # %% ../../nbs/interpretation/16_wording.ipynb #8e6ed0f0
 def _columns(why: Any) -> Iterator[str]:
     table = why.table
-    found = _listed(table.index[table["detected"]])
+    found = _listed(table.index[why.notable])
     yield f"Effects are changes in {_output(why)}, per standard deviation of a column."
     if why.multiplies:
         yield "The multiplier is that change as a factor: 1.2 is a fifth more. For several levels, it is their spread."
     yield f"The columns that matter most: {found}." if found else "No single column can be told from noise."
     if not why.misleads:
         heavy = table["importance"] > table["importance"].max() / 2
-        if unsure := _listed(table.index[heavy & ~table["detected"]]):
+        if unsure := _listed(table.index[heavy & ~why.notable]):
             yield f"Heavy in the model, but not told apart from noise or from similar columns: {unsure}."
-        if pairs := _named_pairs(why.interactions[why.interactions["detected"]]):
+        if pairs := _named_pairs(why.notable_pairs):
             yield f"Columns that act together, so that the effect of one depends on the other: {pairs}."
         yield _fidelity(why)
     if toward := [f"{name} = {why.toward[name]}" for name in table.index if name in why.toward]:
@@ -96,6 +97,14 @@ def how_well_found(why: Any) -> Iterator[str]:
         )
 
 # %% ../../nbs/interpretation/16_wording.ipynb #4a373d7f
+def what_is_known(why: Any) -> Iterator[str]:
+    "A sentence on the evidence, for a model that was trained elsewhere."
+    if not why.tested:
+        yield "No targets were given, so nothing is tested: the model may lean on noise."
+    elif why.foreign:
+        yield "The model may have learned these rows, so intervals and tests come from a fresh fit to the targets."
+
+
 def summary(why: Any) -> Iterator[str]:
     "A few plain sentences on an `Explanation`, the gravest first."
     yield from (f"Warning: {caution}" for caution in why.cautions)
@@ -110,6 +119,7 @@ def summary(why: Any) -> Iterator[str]:
         yield from constraints(why)
         if why.failed:
             yield f"{why.failed} of the networks diverged or collapsed, and are not part of the model."
+    yield from what_is_known(why)
     yield from _left_out(why.left_out)
     yield "Effects describe the model. They are not causes."
 
@@ -185,6 +195,5 @@ FLAT = 1 / 4  # a curve's importance, over the strength of its column's pair
 
 def acts_through(why: Any, name: Any) -> list[Any]:
     "The partners in those of a column's detected pairs beside which its own curve is flat, the strongest first."
-    pairs = why.interactions
-    pairs = pairs[pairs["detected"] & (FLAT * pairs["strength"] > why.table["importance"][name])]
+    pairs = why.notable_pairs[FLAT * why.notable_pairs["strength"] > why.table["importance"][name]]
     return [b if a == name else a for a, b in zip(pairs["first"], pairs["second"], strict=True) if name in (a, b)]

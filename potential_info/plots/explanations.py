@@ -39,8 +39,8 @@ from potential_info.plots.style import (
 )
 
 # %% auto #0
-__all__ = ['WIDTH', 'TAIL_SHARE', 'LONG_TAIL', 'subject', 'importance', 'effects', 'view_of', 'on_axis', 'mark_axis', 'curve',
-           'curves', 'interactions', 'reasons']
+__all__ = ['WIDTH', 'TAIL_SHARE', 'LONG_TAIL', 'subject', 'doubt', 'importance', 'effects', 'view_of', 'on_axis', 'mark_axis',
+           'curve', 'curves', 'interactions', 'reasons']
 
 # %% ../../nbs/plots/04_explanations.ipynb #954afbe8
 WIDTH = 4.6  # inches: still legible when shrunk to a phone's screen
@@ -50,13 +50,17 @@ _MEANINGS = {
     NEGATIVE: "lowers it",
     _MIXED: "goes both ways",
     _PAIRED: "acts in a pair",
-    NEUTRAL: "may be noise",
 }
 
 
 def subject(why: Explanation) -> str:
     "What an explanation explains, such as `Status = good`."
     return str(why.target) if why.label is None else f"{why.target} = {why.label}"
+
+
+def doubt(why: Explanation) -> str:
+    "What is said of a column that is not notable."
+    return "may be noise" if why.tested else "barely used"
 
 
 def _switch(why: Explanation, name: Any) -> str | None:
@@ -74,13 +78,14 @@ def _column_bars(why: Explanation, of: str, top: int, title: str, unit: str, ax:
     ax = axes(ax, WIDTH, rows_height(names) + 0.3 + 0.15 * (lines + wrap(title, 32).count("\n")))
     shape = np.where(pd.notna(switches), np.where(table["effect"] < 0, "falls", "rises"), table["shape"])
     paired = np.array([bool(acts_through(why, name)) for name in table.index], bool)
-    kinds: list[Any] = [paired, ~table["detected"], shape == "rises", shape == "falls"]
+    kinds: list[Any] = [paired, ~why.notable.head(top), shape == "rises", shape == "falls"]
     colours = np.select(kinds, [_PAIRED, NEUTRAL, POSITIVE, NEGATIVE], _MIXED).tolist()
-    bars(ax, names, table[of], colours, (table["low"], table["high"]) if of == "effect" else None)
+    bars(ax, names, table[of], colours, (table["low"], table["high"]) if of == "effect" and why.tested else None)
     mark_multipliers(ax.xaxis, why.multiplies)
     caption(ax.set_title, title + shortened(len(table), len(why.table)), 32)
     caption(ax.set_xlabel, unit, 32, fontsize=9)
-    used = {colour: meaning for colour, meaning in _MEANINGS.items() if colour in colours}
+    meanings = _MEANINGS | {NEUTRAL: doubt(why)}
+    used = {colour: meaning for colour, meaning in meanings.items() if colour in colours}
     below = ax.transAxes + ScaledTranslation(0, -0.5 - 0.15 * lines, ax.figure.dpi_scale_trans)
     style = {"loc": "upper right", "ncols": 2, "handlelength": 0.8, "columnspacing": 1, "borderaxespad": 0}
     legend(ax, [Patch(color=c) for c in used], used.values(), bbox_to_anchor=(1, 0), bbox_transform=below, **style)
@@ -195,7 +200,7 @@ def _continuous(points: pd.DataFrame) -> bool:
 def _curve_title(why: Explanation, name: Any) -> str:
     if partners := acts_through(why, name):
         return f"{name} (acts together with {partners[0]})"
-    return f"{name}{'' if why.table['detected'][name] else ' (may be noise)'}"
+    return f"{name}{'' if why.notable[name] else f' ({doubt(why)})'}"
 
 
 def _curve_height(why: Explanation, name: Hashable) -> float:
@@ -205,7 +210,9 @@ def _curve_height(why: Explanation, name: Hashable) -> float:
 # %% ../../nbs/plots/04_explanations.ipynb #a9fca614
 def curve(why: Explanation, name: Any, ax: Axes | Figure | None = None) -> Axes:
     "What each value or level of one column contributes, with its interval and its share of the rows."
-    points, detected = why.curve(name), bool(why.table["detected"][name])
+    points, detected = why.curve(name), bool(why.notable[name])
+    if not why.tested:
+        points = points.assign(low=points["contribution"], high=points["contribution"])
     ax = axes(ax, WIDTH, _curve_height(why, name))
     title = _curve_title(why, name)
     if _continuous(points):
@@ -214,7 +221,7 @@ def curve(why: Explanation, name: Any, ax: Axes | Figure | None = None) -> Axes:
         caption(ax.set_ylabel, why.shown_in, 28, fontsize=9)
     else:
         levels = _levels(points)
-        values, interval = levels["contribution"], (levels["low"], levels["high"])
+        values, interval = levels["contribution"], (levels["low"], levels["high"]) if why.tested else None
         bars(ax, list(levels.index), values, sign_colours(values, detected), interval)
         mark_multipliers(ax.xaxis, why.multiplies)
         caption(ax.set_xlabel, why.shown_in, 32, fontsize=9)
@@ -239,10 +246,11 @@ def curves(why: Explanation, names: Sequence[Hashable] | None = None) -> Figure:
 
 # %% ../../nbs/plots/04_explanations.ipynb #9eb73f87
 def _mark_detected(ax: Axes, why: Explanation, place: dict[Any, int], rows: np.ndarray) -> None:
-    pairs = why.interactions.loc[why.interactions["detected"], ["first", "second"]].itertuples(index=False)
+    pairs = why.notable_pairs[["first", "second"]].itertuples(index=False)
     cells = np.array([(place[a], place[b]) for a, b in pairs if a in place and b in place], int).reshape(-1, 2)
     ax.scatter(cells.ravel(), rows[cells[:, ::-1].ravel()], 22, "white", edgecolors=INK)
-    ax.set_xlabel("dots: told from noise" if len(cells) else "none is detected", fontsize=9)
+    some, none = ("told from noise", "detected") if why.tested else ("kept in the card", "kept in the card")
+    ax.set_xlabel(f"dots: {some}" if len(cells) else f"none is {none}", fontsize=9)
 
 
 def interactions(why: Explanation, top: int = 10, ax: Axes | Figure | None = None) -> Axes:

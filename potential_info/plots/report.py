@@ -27,7 +27,14 @@ from ..files import atomic_write
 from ..interpretation.decisions import rare_class
 from ..interpretation.explanation import Explanation
 from ..interpretation.markup import readable
-from ..interpretation.wording import acts_through, constraints, how_they_act, how_well_found, size
+from potential_info.interpretation.wording import (
+    acts_through,
+    constraints,
+    how_they_act,
+    how_well_found,
+    size,
+    what_is_known,
+)
 from . import explanations as effect_plots
 from .decisions import calibration, threshold
 from .pairs import pair as draw_pair
@@ -60,7 +67,7 @@ _EXPLORER_BYTES = 1_000_000
 
 def _named_pairs(why: Explanation, surfaces: bool) -> list[tuple[Any, Any]]:
     "The leading detected pairs. Failing those, the strongest, if the curves need them."
-    pairs = why.interactions[why.interactions["detected"]]
+    pairs = why.notable_pairs
     if pairs.empty and (why.misleads if surfaces else why.fidelity < _FAITHFUL):
         pairs = why.interactions[why.interactions["strength"] >= why.interactions["strength"].max() / 2]
     return [] if why.collapsed else list(zip(pairs["first"], pairs["second"], strict=True))[:_PAIRS]
@@ -68,7 +75,7 @@ def _named_pairs(why: Explanation, surfaces: bool) -> list[tuple[Any, Any]]:
 
 def _pair_figures(why: Explanation, sections: int) -> list[tuple[Markup | None, str]]:
     "A sentence on each leading detected pair, with its picture while the allowance lasts."
-    pairs = why.interactions[why.interactions["detected"]].head(_PAIRS)
+    pairs = why.notable_pairs.head(_PAIRS)
     return [
         (_svg(draw_pair, why, *names) if rank < PAIR_FIGURES // sections else None, how_they_act(why, *names))
         for rank, names in enumerate(zip(pairs["first"], pairs["second"], strict=True))
@@ -84,7 +91,7 @@ def _charts(allowance: int) -> list[Callable[..., Any]]:
 # %% ../../nbs/plots/07_report.ipynb #5ea77148
 def _section(why: Explanation, sections: int, surfaces: bool) -> dict[str, Any]:
     table = why.table[[name not in why.left_out for name in why.table.index]]
-    found = [] if why.collapsed else list(table.index[table["detected"]])
+    found = [] if why.collapsed else list(table.index[why.notable[table.index]])
     acting = _pair_figures(why, sections) if surfaces and not why.collapsed else []
     drawn = sum(drawing is not None for drawing, _ in acting)
     allowance = min(FIGURES_EACH, FIGURES // sections - drawn) if found else 0
@@ -105,11 +112,11 @@ def _section(why: Explanation, sections: int, surfaces: bool) -> dict[str, Any]:
     }
 
 # %% ../../nbs/plots/07_report.ipynb #8572898b
-def _decision_figures(model: Any, why: Explanation) -> list[Markup]:
+def _decision_figures(why: Explanation) -> list[Markup]:
     if why.collapsed or not why.rankings:
         return []
     rare = rare_class(why.rankings, why.label)
-    return [_svg(draw, model, why.label if rare is None else rare) for draw in (calibration, threshold)]
+    return [_svg(draw, why, why.label if rare is None else rare) for draw in (calibration, threshold)]
 
 # %% ../../nbs/plots/07_report.ipynb #dd06da33
 _TIE = 0.02  # errors that differ by less than this share count as equal
@@ -127,8 +134,8 @@ def _direction(why: Explanation, name: Any) -> str:
     "Which way a column acts, in a few words."
     if partners := acts_through(why, name):
         return f"acts together with {partners[0]}"
-    if not why.table["detected"][name]:
-        return "may be noise"
+    if not why.notable[name]:
+        return effect_plots.doubt(why)
     if (shape := why.table["shape"][name]) != "levels":
         return {"rises": "more raises it", "falls": "more lowers it", "bends": "rises and falls"}.get(shape, shape)
     points = why.curve(name)
@@ -159,28 +166,30 @@ def _template() -> jinja2.Template:
     return pages.get_template("report.html")
 
 # %% ../../nbs/plots/07_report.ipynb #8a27af2d
-def report_html(model: Any, notes: Iterable[str] = ()) -> str:
-    "The report on a fitted estimator. `notes` are plain sentences for the reader, shown at the top."
-    classes = list(getattr(model, "classes_", []))
-    explanations = [model.explain(label) for label in classes] if len(classes) > 2 else [model.explain()]
-    pairs = model.fitted_.findings.pairs
+def report_html(source: Any, notes: Iterable[str] = ()) -> str:
+    "The report on an explanation, or on an estimator's. `notes` are plain sentences for the reader, shown at the top."
+    why = source if isinstance(source, Explanation) else source.explain()
+    target, findings, pairs = why.fitted.predictor.target, why.fitted.findings, why.fitted.findings.pairs
+    classes = [] if target.classes is None else list(target.classes)
+    explanations = [why.explain(label) for label in classes] if len(classes) > 2 else [why]
     return _template().render(
-        teams=list(model.teams_.values()),
+        teams=why.fitted.teams,
         card={"pairs": pairs.kept, "fidelity": pairs.fidelity(range(pairs.kept)).min()},
         classes=classes,
-        target=model.target_,
+        target=target,
         notes=[*explanations[0].cautions, *([notes] if isinstance(notes, str) else notes)],
         sections=[_section(why, len(explanations), bool(pairs.surfaces)) for why in explanations],
         constraints=list(constraints(explanations[-1])),
+        known=list(what_is_known(why)),
         rare=list(how_well_found(explanations[-1])),
-        decisions=_decision_figures(model, explanations[-1]),
-        spread=model.fitted_.findings.spreads.get("networks"),
+        decisions=_decision_figures(explanations[-1]),
+        spread=findings.spreads.get("networks"),
         left_out=_by_reason(explanations[0].left_out),
-        explorer=Markup(explorer_html(model, budget=_EXPLORER_BYTES)),
+        explorer=None if why.estimator is None else Markup(explorer_html(why.estimator, budget=_EXPLORER_BYTES)),
     )
 
 
-def write_report(model: Any, path: str | os.PathLike[str], notes: Iterable[str] = ()) -> None:
+def write_report(source: Any, path: str | os.PathLike[str], notes: Iterable[str] = ()) -> None:
     "Write `report_html` to a file. An existing file is replaced only once the new one is complete."
     with atomic_write(path) as file:
-        file.write(report_html(model, notes).encode(errors="replace"))
+        file.write(report_html(source, notes).encode(errors="replace"))

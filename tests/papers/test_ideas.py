@@ -122,7 +122,7 @@ class Residual(nn.Sequential):
 @pytest.mark.parametrize(
     ("network", "message"),
     [
-        (nn.Sequential(nn.Linear(2, 2), nn.BatchNorm1d(2)), "BatchNorm1d"),
+        (nn.Sequential(nn.Linear(2, 2), nn.LayerNorm(2)), "LayerNorm"),
         (nn.Sequential(nn.Conv1d(1, 1, 1)), "Conv1d"),
         (nn.Sequential(nn.Linear(2, 2), nn.Softmax(-1), nn.Linear(2, 2)), "Softmax"),
         (Residual(nn.Linear(2, 2)), "Residual"),

@@ -567,7 +567,9 @@ def test_the_guide_is_enough_to_read_a_rounded_history(default):
     shapes = enumerate(history.architecture.shapes)
     block = np.concatenate([np.tile([2 * layer] * (n - 1) + [2 * layer + 1], units) for layer, (units, n) in shapes])
     unit = 2.0 ** (exponents[..., block] - 10)
-    assert (abs(codes * unit - np.stack([history.assimilated, history.parameters], 1).reshape(unit.shape)) <= unit).all()
+    assert (
+        abs(codes * unit - np.stack([history.assimilated, history.parameters], 1).reshape(unit.shape)) <= unit
+    ).all()
 
 
 def documented_weights(column, cells, places=slice(None)):
