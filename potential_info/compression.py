@@ -34,7 +34,8 @@ def _floats(weights: Any) -> Any:
 
 def _folded(slopes: list[Any]) -> list[Any]:
     "The matrices among `slopes`, with the vectors of scales multiplied in."
-    layers, before = [], 1
+    layers: list[Any] = []
+    before = 1
     for slope in slopes:
         if slope.ndim == 2:
             layers.append(slope if layers else slope * before)

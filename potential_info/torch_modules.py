@@ -81,7 +81,9 @@ def _chain(module: nn.Module) -> list[fx.Node]:
 def _constant(root: nn.Module, argument: Any) -> Tensor:
     if isinstance(argument, fx.Node) and argument.op != "get_attr":
         raise ValueError("it joins two branches, as a skip connection does")
-    return torch.as_tensor(operator.attrgetter(argument.target)(root) if isinstance(argument, fx.Node) else argument)
+    return torch.as_tensor(
+        operator.attrgetter(str(argument.target))(root) if isinstance(argument, fx.Node) else argument
+    )
 
 
 def _slope(root: nn.Module, step: fx.Node, last: bool) -> Tensor | None:
