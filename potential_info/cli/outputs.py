@@ -5,12 +5,20 @@
 # %% ../../nbs/cli/02_outputs.ipynb #d56dedab
 from __future__ import annotations
 
+import codecs
 import contextlib
+import io
 import os
+import shutil
 import sys
+import tempfile
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
+from typing import IO
 
-import pandas as pd
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -18,7 +26,7 @@ from .terminal import remark, visible
 from ..files import atomic_write
 
 # %% auto #0
-__all__ = ['check_outputs', 'defused', 'csv_text', 'deliver']
+__all__ = ['check_outputs', 'defused', 'csv_rows', 'csv_names', 'deliver']
 
 # %% ../../nbs/cli/02_outputs.ipynb #229b22dd
 _READ_ONLY_FORMATS = (".xlsx", ".xls", ".parquet", ".dta", ".sav", ".zsav", ".sas7bdat", ".xpt")
@@ -57,27 +65,82 @@ _AMOUNT = r"^ *[-+](?:[\d.,'%\p{Sc}\p{Zs}]*|[\d.,]*\d[eE][-+]?\d+ *)$"
 _INNER_FORMULA = r"""([,;\t\r\n]["\s]*)(=|[-+@][^(|,;\t\r\n]*[(|])"""
 
 
-def defused(text: pd.Series | pd.Index) -> pd.Series:
+def _bytes_of(cells: pa.LargeStringArray) -> bytes:
+    "All the cells, end to end."
+    _, offsets, data = cells.buffers()
+    start, stop = np.frombuffer(offsets, np.int64)[[cells.offset, cells.offset + len(cells)]]
+    return data[start:stop].to_pybytes()
+
+
+def _holds_any(cells: pa.LargeStringArray, characters: str) -> bool:
+    data = _bytes_of(cells)
+    return any(character.encode() in data for character in characters)
+
+# %% ../../nbs/cli/02_outputs.ipynb #81a07ca2
+def defused(cells: pa.LargeStringArray) -> pa.LargeStringArray:
     "The same cells, none of which can run as a formula."
-    cells = pc.replace_substring_regex(pa.array(text, pa.large_string()), _INNER_FORMULA, r"\1'\2")
+    if not _holds_any(cells, "-+=@－＋＝＠\t\r"):
+        return cells
+    if _holds_any(cells, ",;\t\r\n"):
+        cells = pc.replace_substring_regex(cells, _INNER_FORMULA, r"\1'\2")
     runs = pc.and_not(pc.match_substring_regex(cells, _FORMULA), pc.match_substring_regex(cells, _AMOUNT))
-    return pc.if_else(runs, pc.utf8_replace_slice(cells, 0, 0, "'"), cells).to_pandas()
+    return pc.if_else(runs, pc.utf8_replace_slice(cells, 0, 0, "'"), cells) if pc.any(runs).as_py() else cells
 
-# %% ../../nbs/cli/02_outputs.ipynb #f5333041
-def csv_text(table: pd.DataFrame, delimiter: str = ",", decimal: str = ".") -> str:
-    "A table of numbers and text as CSV that is safe to open."
-    columns = [column if column.dtype.kind == "f" else defused(column) for _, column in table.items()]
-    safe = pd.concat(columns, axis=1).set_axis(pd.Index(defused(table.columns)), axis=1)
-    return safe.to_csv(index=False, sep=delimiter, decimal=decimal, lineterminator="\r\n")
+# %% ../../nbs/cli/02_outputs.ipynb #9b7febc1
+_text = partial(pa.scalar, type=pa.large_string())
 
-# %% ../../nbs/cli/02_outputs.ipynb #e87baf38
-def deliver(text: str, path: Path | None) -> None:
-    "Write CSV text to a file, or to standard output."
-    if path:
-        with atomic_write(path) as file:
-            file.write(text.encode("ascii" if text.isascii() else "utf-8-sig"))
-        remark(f"Wrote {path}")
-    elif sys.stdout.isatty():
-        print("\n".join("\t".join(map(visible, line.split("\t"))) for line in text.split("\r\n")), end="")
-    else:
-        sys.stdout.buffer.writelines(line.encode() for line in text.splitlines(keepends=True))
+
+def _quoted(cells: pa.LargeStringArray, delimiter: str) -> pa.LargeStringArray:
+    if not _holds_any(cells, f'"\r\n{delimiter}'):
+        return cells
+    needed = pc.match_substring_regex(cells, rf'["\r\n\x{ord(delimiter):02x}]')
+    quoted = pc.binary_join_element_wise(_text('"'), pc.replace_substring(cells, '"', '""'), _text('"'), _text(""))
+    return pc.if_else(needed, quoted, cells)
+
+
+def _written(column: pa.ChunkedArray, delimiter: str, decimal: str) -> pa.LargeStringArray:
+    cells = column.cast(pa.large_string()).fill_null("").combine_chunks()
+    if not pa.types.is_floating(column.type):
+        return _quoted(defused(cells), delimiter)
+    return _quoted(cells if decimal == "." else pc.replace_substring(cells, ".", decimal), delimiter)
+
+# %% ../../nbs/cli/02_outputs.ipynb #9de798b1
+def csv_rows(table: pa.Table, delimiter: str = ",", decimal: str = ".") -> bytes:
+    "The rows of a table of numbers and text, as CSV in UTF-8 that is safe to open."
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        *columns, last = pool.map(partial(_written, delimiter=delimiter, decimal=decimal), table.columns)
+    last = pc.binary_join_element_wise(last, _text("\r\n"), _text(""))
+    return _bytes_of(pc.binary_join_element_wise(*columns, last, _text(delimiter)))
+
+
+def csv_names(table: pa.Table, delimiter: str = ",") -> bytes:
+    "The line above those rows."
+    return csv_rows(pa.table({name: [name] for name in table.column_names}), delimiter)
+
+# %% ../../nbs/cli/02_outputs.ipynb #d44f5566
+_MOST_IN_MEMORY = 2**25  # bytes
+
+
+def _show(data: IO[bytes]) -> None:
+    for line in io.TextIOWrapper(data, "utf-8", newline="\r\n"):
+        print("\t".join(map(visible, line.removesuffix("\r\n").split("\t"))))
+
+
+def deliver(parts: Iterable[bytes], path: Path | None) -> None:
+    "Write CSV in UTF-8 to a file, or to standard output, once all its `parts` have come."
+    beside = path.expanduser().resolve().parent if path and (path.is_file() or not path.exists()) else None
+    with tempfile.SpooledTemporaryFile(_MOST_IN_MEMORY, dir=beside) as waiting:
+        plain = True
+        for part in parts:
+            plain = plain and part.isascii()
+            waiting.write(part)
+        waiting.seek(0)
+        if path:
+            with atomic_write(path) as file:
+                file.write(b"" if plain else codecs.BOM_UTF8)
+                shutil.copyfileobj(waiting, file)
+            remark(f"Wrote {path}")
+        elif sys.stdout.isatty():
+            _show(waiting)
+        else:
+            shutil.copyfileobj(waiting, sys.stdout.buffer)

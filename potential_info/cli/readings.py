@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import difflib
 import os
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 import pandas as pd
@@ -17,7 +17,8 @@ from ..features.levels import Levels
 from ..features.numbers import Numbers
 from ..tables import parsing as cells
 from ..tables.labels import MISSING
-from ..tables.reader import Reading, Style, Table, open_table
+from ..tables.pieces import open_pieces
+from ..tables.reader import Reading, Style, Table
 
 # %% auto #0
 __all__ = ['remember', 'locales_of', 'nearest', 'read_for']
@@ -120,13 +121,12 @@ def read_for(
     path: str | os.PathLike[str],
     exposure: Hashable = None,
     **options: Any,
-) -> tuple[Table, pd.DataFrame]:
-    "A file of new rows, and its columns under the names and in the order that the model knows."
-    like = _like(encoder, remembered or {}, exposure)
-    table = open_table(path, like=like, **options)
-    if remembered and remembered["widths"] and _by_place(table):
-        _check_width(table, remembered["widths"])
-    else:
-        _check_names(table, [str(column.name) for column in encoder.given_columns])
-    X = table.frame.reindex(columns=[str(name) for name in encoder.given_names])
-    return table, X.set_axis(pd.Index(encoder.given_names, tupleize_cols=False), axis=1)
+) -> Iterator[tuple[Table, pd.DataFrame]]:
+    "Each piece of a file of new rows, and its columns under the names and in the order that the model knows."
+    for table in open_pieces(path, _like(encoder, remembered or {}, exposure), **options):
+        if remembered and remembered["widths"] and _by_place(table):
+            _check_width(table, remembered["widths"])
+        else:
+            _check_names(table, [str(column.name) for column in encoder.given_columns])
+        X = table.frame.reindex(columns=[str(name) for name in encoder.given_names])
+        yield table, X.set_axis(pd.Index(encoder.given_names, tupleize_cols=False), axis=1)

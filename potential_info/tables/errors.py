@@ -8,10 +8,11 @@ from __future__ import annotations
 import functools
 import shlex
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 # %% auto #0
-__all__ = ['Fix', 'TableError', 'TableNote', 'cumulative_advice']
+__all__ = ['Fix', 'TableError', 'TableNote', 'advice_building_on', 'cumulative_advice']
 
 # %% ../../nbs/tables/01_errors.ipynb #d6e8aa96
 class Fix(NamedTuple):
@@ -74,18 +75,25 @@ def _building_on(given: dict[str, Any], fixes: list[Fix]) -> Iterator[Fix]:
                 yield fix._replace(value=old + new)
 
 
+@contextmanager
+def advice_building_on(given: dict[str, Any]) -> Iterator[None]:
+    "Make the fixes in any `TableError` build on the options that were `given`."
+    try:
+        yield
+    except TableError as error:
+        problem, *fixes = error.args
+        error.args = (problem, *_building_on(given, fixes))
+        raise
+
+
 def cumulative_advice(read: Callable[_P, _T]) -> Callable[_P, _T]:
     "Make the fixes in a reader's errors build on the keyword options that it was called with."
 
     @functools.wraps(read)
     def reader(*args: _P.args, **options: _P.kwargs) -> _T:
-        try:
+        defaults = read.__kwdefaults__ or {}
+        given = {name: value for name, value in options.items() if repr(value) != repr(defaults.get(name))}
+        with advice_building_on(given):
             return read(*args, **options)
-        except TableError as error:
-            defaults = read.__kwdefaults__ or {}
-            given = {name: value for name, value in options.items() if repr(value) != repr(defaults.get(name))}
-            problem, *fixes = error.args
-            error.args = (problem, *_building_on(given, fixes))
-            raise
 
     return reader

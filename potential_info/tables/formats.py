@@ -5,12 +5,12 @@
 # %% ../../nbs/tables/05_formats.ipynb #ddf8d232
 from __future__ import annotations
 
-import codecs
 import csv
 import io
 import re
 import zipfile
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby, islice
 from pathlib import Path
@@ -30,7 +30,9 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from .errors import Fix, TableError, TableNote
 
 # %% auto #0
-__all__ = ['MAX_BYTES', 'MAX_CELLS', 'MAX_SHEET_CELLS', 'MAX_COLUMNS', 'Grid', 'read_grid']
+__all__ = ['MAX_BYTES', 'MAX_CELLS', 'MAX_SHEET_CELLS', 'MAX_COLUMNS', 'TOP_BYTES', 'Grid', 'encoding_of', 'decoding',
+           'find_delimiter', 'count_lines', 'delimited_grid', 'text_grid', 'parquet_cells', 'format_of', 'as_damage',
+           'read_grid']
 
 # %% ../../nbs/tables/05_formats.ipynb #d46f565d
 @dataclass
@@ -43,6 +45,8 @@ class Grid:
     ragged: dict[int, list[str]] = field(default_factory=dict)  # rows of another length, by number from 1
     stored: set[int] = field(default_factory=set)  # columns whose fractions were stored as numbers, not typed
     notes: list[TableNote] = field(default_factory=list)
+    before: int = 0  # rows of the file above these, if it is read in pieces
+    last: bool = True  # whether the file ends with these
 
 
 def _texts(cells: Any) -> pa.ChunkedArray:
@@ -80,21 +84,34 @@ def _find_encoding(data: bytes, notes: list[TableNote]) -> str:
     return guess.encoding if guess else "UTF-8"
 
 # %% ../../nbs/tables/05_formats.ipynb #7f159c38
-def _in_utf8(data: bytes, encoding: str | None, notes: list[TableNote]) -> bytes:
-    if not encoding and b"\0" not in data:
+def encoding_of(blocks: Iterable[bytes], notes: list[TableNote]) -> str:
+    "UTF-8, unless one of a file's `blocks` shows that it is something else."
+    for block in blocks:
         with suppress(UnicodeError):
-            data.decode()
-            return data.removeprefix(codecs.BOM_UTF8)
-    encoding = encoding or _find_encoding(data, notes)
+            block.decode()
+            if b"\0" not in block:
+                continue
+        return _find_encoding(block, notes)
+    return "UTF-8"
+
+
+@contextmanager
+def decoding(encoding: str) -> Iterator[None]:
+    "Name the cause if text cannot be read in this encoding."
     try:
-        return data.decode(encoding).removeprefix("\ufeff").encode()
+        yield
     except LookupError:
         raise TableError(f"There is no text encoding called {encoding!r}.") from None
     except UnicodeError:
         raise TableError(f"The file is not a workbook, Parquet, or text in {encoding}.", *_ENCODING_FIXES) from None
 
+
+def _in_utf8(data: bytes, encoding: str | None, notes: list[TableNote]) -> bytes:
+    with decoding(encoding := encoding or encoding_of([data], notes)):
+        return data.decode(encoding).removeprefix("\ufeff").encode()
+
 # %% ../../nbs/tables/05_formats.ipynb #4d9ec0fc
-_TOP_BYTES, _TOP_ROWS = 100_000, 200  # far past any title or block of notes
+TOP_BYTES, _TOP_ROWS = 100_000, 200  # far past any title or block of notes
 
 
 def _records(data: bytes, delimiter: str, strict: bool = False) -> Any:
@@ -120,8 +137,8 @@ def _longest_run(data: bytes, delimiter: str) -> int:
     return max((len(list(run)) for width, run in groupby(_widths(data, delimiter)) if width > 1), default=0)
 
 # %% ../../nbs/tables/05_formats.ipynb #d23d6afa
-def _find_delimiter(data: bytes) -> str:
-    top = b"\n".join(data[:_TOP_BYTES].splitlines()[:_TOP_ROWS])
+def find_delimiter(data: bytes) -> str:
+    top = b"\n".join(data[:TOP_BYTES].splitlines()[:_TOP_ROWS])
     runs = {mark: _longest_run(top, mark) for mark in ",;\t|"}
     spaced = all(b" " in line.strip() for line in max(top.split(b"\n\n"), key=len).splitlines()[:-1])
     if spaced and _longest_run(_with_tabs(top.replace(b"\t", b"_")), "\t") > max(1, *runs.values()):
@@ -139,7 +156,7 @@ def _find_delimiter(data: bytes) -> str:
 _CHANCE_DELIMITERS = 5  # as many as might fall evenly on the lines of an address
 
 
-def _check_quotes(data: bytes, delimiter: str, width: int) -> None:
+def _check_quotes(data: bytes, delimiter: str, width: int, lines_before: int) -> None:
     lines, records, start = data.splitlines(), _records(data, delimiter, strict=True), 0
     with suppress(csv.Error):
         for _ in records:
@@ -149,7 +166,8 @@ def _check_quotes(data: bytes, delimiter: str, width: int) -> None:
                 break
             start = records.line_num
     if start < len(lines):
-        raise TableError(f"A quote in line {start + 1} is not closed in its cell. Remove it, or write the value out.")
+        line = lines_before + start + 1
+        raise TableError(f"A quote in line {line} is not closed in its cell. Remove it, or write the value out.")
 
 # %% ../../nbs/tables/05_formats.ipynb #7fdad83a
 _BLOCK_BYTES = 1 << 24  # Arrow needs each row to fit in a block
@@ -182,18 +200,21 @@ def _put_back(table: pa.Table, ragged: dict[int, list[str]]) -> pa.Table:
     return pa.concat_tables([table, padded]).take(np.append(regular, list(ragged)).argsort())
 
 # %% ../../nbs/tables/05_formats.ipynb #640fa222
-def _count_lines(data: bytes) -> int:
+def count_lines(data: bytes) -> int:
     lone_returns = data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0
     return data.count(b"\n") + lone_returns + (not data.endswith((b"\n", b"\r")))
 
 
-def _delimited_grid(data: bytes, delimiter: str) -> Grid:
-    width = mode([width for width in _widths(data, delimiter)[::-1] if width > 1] or [1])  # a tie goes to lower rows
-    lines = _count_lines(data)
+def delimited_grid(data: bytes, delimiter: str, width: int | None = None, lines_before: int = 0) -> Grid:
+    "The cells of UTF-8 text. The `width` is by default that of most rows at its top; a tie goes to lower rows."
+    if delimiter == " ":
+        data, delimiter = _with_tabs(data), "\t"
+    width = width or mode([width for width in _widths(data, delimiter)[::-1] if width > 1] or [1])
+    lines = count_lines(data)
     _limit_shape(lines, width, MAX_CELLS)
     grid = _split(data, delimiter, width)
     if len(grid.columns[0]) < lines or grid.columns[-1][-1].as_py().endswith(("\n", "\r")):
-        _check_quotes(data, delimiter, width)
+        _check_quotes(data, delimiter, width, lines_before)
     if b'"' in data and f'{delimiter} "'.encode() in data:  # Arrow sees no quote that follows a space
         grid.columns = [pc.replace_substring_regex(cells, '^ +"(.*)" *$', r"\1") for cells in grid.columns]
     return grid
@@ -202,15 +223,15 @@ def _delimited_grid(data: bytes, delimiter: str) -> Grid:
 _MARKUP = re.compile(rb'\s*(<(!doctype|html|table|\?xml)|(\[\s*)?\{\s*")', re.IGNORECASE)
 
 
-def _text_grid(data: bytes, encoding: str | None, delimiter: str | None) -> Grid:
+def text_grid(data: bytes, encoding: str | None, delimiter: str | None) -> Grid:
     notes: list[TableNote] = []
     data = _in_utf8(data, encoding, notes)
     if not data or data.isspace():
         raise TableError("The file is empty.")
     if _MARKUP.match(data):
         raise TableError("The file holds HTML, XML or JSON. Save the table as CSV, xlsx or Parquet.")
-    delimiter = delimiter or _find_delimiter(data)
-    grid = _delimited_grid(_with_tabs(data), "\t") if delimiter == " " else _delimited_grid(data, delimiter)
+    delimiter = delimiter or find_delimiter(data)
+    grid = delimited_grid(data, delimiter)
     return replace(grid, delimiter=delimiter if len(grid.columns) > 1 else None, notes=notes)
 
 # %% ../../nbs/tables/05_formats.ipynb #d7691411
@@ -289,7 +310,11 @@ def _parquet_grid(path: Path) -> Grid:
         _limit_shape(about.num_rows, about.num_columns, MAX_CELLS)
         unpacked = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
         _limit(unpacked, MAX_BYTES, "bytes when unpacked")
-        table = file.read()
+        return parquet_cells(file.read())
+
+
+def parquet_cells(table: pa.Table) -> Grid:
+    "The cells of some rows of a Parquet file."
     table.validate(full=True)
     table = table.drop_columns([name for name in table.column_names if name.startswith("__index_level_")])
     for column in table.schema:
@@ -322,34 +347,44 @@ def _statistics_grid(path: Path) -> Grid:
 _ZIP, _OLE, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15"  # how xlsx, xls and Parquet files begin
 
 
-def _open(path: Path, sheet: str | int | None, encoding: str | None, delimiter: str | None) -> Grid:
-    with path.open("rb") as file:
+def format_of(path: Path) -> str:
+    "`xlsx`, `xls`, `parquet`, `statistics` or `text`."
+    if not path.is_file():
+        raise FileNotFoundError(f"There is no file at {str(path)!r}.")
+    with as_damage(), path.open("rb") as file:
         start = file.read(len(_PARQUET))
-    if start.startswith(_ZIP):
-        _check_archive(path)
-    if start.startswith((_ZIP, _OLE)):
-        return _workbook_grid(path, sheet)
-    if start == _PARQUET:
-        return _parquet_grid(path)
-    if path.suffix.lower() in _STATISTICS:
-        return _statistics_grid(path)
+    for name, signature in {"xlsx": _ZIP, "xls": _OLE, "parquet": _PARQUET}.items():
+        if start.startswith(signature):
+            return name
     if start and path.suffix.lower() in (".xlsx", ".parquet"):
         raise TableError(f"The file is damaged, or is not the {path.suffix} file that its name says.")
-    return _text_grid(path.read_bytes(), encoding, delimiter)
+    return "statistics" if path.suffix.lower() in _STATISTICS else "text"
 
 # %% ../../nbs/tables/05_formats.ipynb #c3e2a24d
 _LIBRARY_ERRORS = CalamineError, pyreadstat.ReadstatError, pyreadstat.PyreadstatError, pa.ArrowException, csv.Error
 _DAMAGE = *_LIBRARY_ERRORS, zipfile.BadZipFile, EOFError, KeyError, RuntimeError, OSError, UnicodeError
 
 
+@contextmanager
+def as_damage() -> Iterator[None]:
+    "Turn the complaints of the libraries that read files into one of ours."
+    try:
+        yield
+    except _DAMAGE as error:
+        raise TableError(f"The file is damaged, locked by a password, or not a table ({error}).") from error
+
+
 def read_grid(
     path: Path, sheet: str | int | None = None, encoding: str | None = None, delimiter: str | None = None
 ) -> Grid:
     "Every cell of a text file, a workbook's sheet, or a Parquet, Stata, SPSS or SAS file."
-    if not path.is_file():
-        raise FileNotFoundError(f"There is no file at {str(path)!r}.")
+    kind = format_of(path)
     _limit(path.stat().st_size, MAX_BYTES, "bytes")
-    try:
-        return _open(path, sheet, encoding, delimiter)
-    except _DAMAGE as error:
-        raise TableError(f"The file is damaged, locked by a password, or not a table ({error}).") from error
+    with as_damage():
+        if kind == "xlsx":
+            _check_archive(path)
+        if kind in ("xlsx", "xls"):
+            return _workbook_grid(path, sheet)
+        if kind == "text":
+            return text_grid(path.read_bytes(), encoding, delimiter)
+        return _parquet_grid(path) if kind == "parquet" else _statistics_grid(path)

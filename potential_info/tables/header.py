@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import count
 from typing import Literal
 
@@ -23,7 +23,7 @@ from .parsing import MISSING, is_value
 from .totals import find_totals
 
 # %% auto #0
-__all__ = ['take_rows', 'find_table']
+__all__ = ['take_rows', 'find_table', 'find_rows']
 
 # %% ../../nbs/tables/07_header.ipynb #83039817
 def _blank(cells: pa.ChunkedArray) -> NDArray[np.bool_]:
@@ -188,13 +188,17 @@ def _listed(rows: NDArray[np.int64]) -> str:
     return f"row{'s' * (len(rows) > 1)} {', '.join(map(str, rows[:_LISTED]))}{more}"
 
 
-def _without_foot(grid: Grid, rows: NDArray[np.int64]) -> NDArray[np.int64]:
+def _without_foot(
+    grid: Grid, rows: NDArray[np.int64], above: Iterable[list[pa.ChunkedArray]] = ()
+) -> NDArray[np.int64]:
+    if not (grid.last and len(rows)):
+        return rows
     full, starts = _foot(grid, rows)
-    totals = find_totals([take_rows(cells, rows[: full + 1]) for cells in grid.columns]) if full > 1 else []
+    totals = find_totals([take_rows(cells, rows[: full + 1]) for cells in grid.columns], above) if full > 1 else []
     starts |= {total + 1 for total in totals}
     end = min((n for n in starts if n > full), default=len(rows))
     if left_out := [*totals, *range(end, len(rows))]:
-        grid.notes.append(TableNote(f"Totals or remarks were left out, in {_listed(rows[left_out])}."))
+        grid.notes.append(TableNote(f"Totals or remarks were left out, in {_listed(grid.before + rows[left_out])}."))
     return np.delete(rows, left_out)
 
 # %% ../../nbs/tables/07_header.ipynb #f4051365
@@ -235,14 +239,20 @@ _MOST_SKIPPED = 20  # more ragged rows than this are no slips
 def _check_lengths(grid: Grid, rows: NDArray[np.int64], used: int) -> None:
     ragged = {row: grid.ragged[row] for row in rows[np.isin(rows, list(grid.ragged))].tolist()}
     if wrong := [row for row, cells in ragged.items() if len(cells) < used or "".join(cells[used:]).strip()]:
+        numbers = [grid.before + row for row in wrong]
         raise TableError(
-            f"Row {wrong[0]} has {len(ragged[wrong[0]])} cell(s) where the table has {used}, split at "
+            f"Row {numbers[0]} has {len(ragged[wrong[0]])} cell(s) where the table has {used}, split at "
             f"{grid.delimiter or ','!r}. Correct the row, and put quotes round any value that holds the delimiter.",
-            *([Fix("skip_rows", wrong, "to leave such rows out")] if len(wrong) <= _MOST_SKIPPED else []),
+            *([Fix("skip_rows", numbers, "to leave such rows out")] if len(wrong) <= _MOST_SKIPPED else []),
             Fix("delimiter", "," if grid.delimiter == ";" else ";", "or another if the split is wrong"),
         )
 
 # %% ../../nbs/tables/07_header.ipynb #efd98c69
+def _kept_rows(grid: Grid, skip_rows: Sequence[int]) -> NDArray[np.int64]:
+    rows = _filled_rows(grid) if grid.names is None else np.arange(len(grid.columns[0])) + 1
+    return rows[~np.isin(grid.before + rows, skip_rows)]
+
+# %% ../../nbs/tables/07_header.ipynb #944dd8c5
 def find_table(
     grid: Grid,
     header: int | Literal["auto"] | None = "auto",
@@ -250,9 +260,7 @@ def find_table(
     expected: Collection[str] = (),
 ) -> tuple[dict[int, str], NDArray[np.int64]]:
     "The name of each column by its place, and the numbers of the data rows. `expected` names help to find the header."
-    rows = _filled_rows(grid) if grid.names is None else np.arange(len(grid.columns[0])) + 1
-    rows = rows[~np.isin(rows, skip_rows)]
-    if not len(rows):
+    if not len(rows := _kept_rows(grid, skip_rows)):
         raise TableError("The file has no rows of data.")
     if grid.names is not None:
         return _numbered(dict(enumerate(grid.names)), grid.notes), rows
@@ -270,3 +278,19 @@ def find_table(
     names = _numbered(_name_columns(grid, head, body), grid.notes)
     _check_lengths(grid, np.append(head[:1], body), max(names, default=0) + 1)
     return names, body
+
+# %% ../../nbs/tables/07_header.ipynb #c25060c6
+def find_rows(
+    grid: Grid, names: dict[int, str], skip_rows: Sequence[int] = (), above: Iterable[list[pa.ChunkedArray]] = ()
+) -> NDArray[np.int64]:
+    "The numbers of the data rows within a later piece. `above` gives the data of the pieces before it, if asked."
+    rows = _kept_rows(grid, skip_rows)
+    if grid.names is not None:
+        return rows
+    rows = _without_foot(grid, rows, above)
+    _check_lengths(grid, rows, max(names) + 1)
+    for place in set(range(len(grid.columns))) - set(names):
+        if len(filled := rows[~_blank(take_rows(grid.columns[place], rows))]):
+            row = grid.before + filled[0]
+            raise TableError(f"Column {place + 1} has no name, and no value until row {row}. Name it, or remove it.")
+    return rows

@@ -10,7 +10,7 @@ import os
 import warnings
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, NotRequired, TypedDict
 
@@ -26,7 +26,7 @@ from .header import find_table, take_rows
 from .parsing import MISSING, PROBE, to_number
 
 # %% auto #0
-__all__ = ['Style', 'Reading', 'Table', 'open_table', 'read_table']
+__all__ = ['Style', 'Reading', 'Table', 'Rules', 'check_options', 'table_of', 'header_like', 'open_table', 'read_table']
 
 # %% ../../nbs/tables/08_reader.ipynb #94e0835c
 class Style(TypedDict):
@@ -55,10 +55,15 @@ class Table:
     reading: Reading
     notes: list[TableNote]
     _typed: dict[str, pa.ChunkedArray]
+    relied_on: dict[str, str | bool]  # the locale of each column that another locale would have read otherwise
+
+    def texts(self) -> pa.Table:
+        "`cells`, as an Arrow table."
+        return pa.table({name: _as_text(cells) for name, cells in self._typed.items()})
 
     def cells(self) -> pd.DataFrame:
         "The rows and columns of `frame` as the file spells them: all text, with an empty string for an empty cell."
-        return pa.table({name: _as_text(cells) for name, cells in self._typed.items()}).to_pandas()
+        return self.texts().to_pandas()
 
 
 def _as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -103,13 +108,28 @@ def _parse(source: _Source) -> Parsed:
     return parsed
 
 # %% ../../nbs/tables/08_reader.ipynb #8c6496cd
-def _locales(grid: Grid, parsed: dict[str, Parsed], like: Reading | None, options: dict[str, Any]) -> dict[str, Any]:
+@dataclass(frozen=True)
+class Rules:
+    "How to read cells: the options, an earlier file's reading, and the locales `settled` higher up in this file."
+
+    like: Reading | None = None
+    decimal: str | None = None
+    dayfirst: bool | None = None
+    missing: Sequence[str] = ()
+    text: Sequence[str] = ()
+    numbers: Sequence[str] = ()
+    settled: dict[str, str | bool] = field(default_factory=dict)
+
+# %% ../../nbs/tables/08_reader.ipynb #e778bdc1
+def _locales(grid: Grid, parsed: dict[str, Parsed], rules: Rules) -> dict[str, Any]:
+    like = rules.like
     locales: dict[str, Any] = dict.fromkeys(parsed)
     resaved = like and grid.delimiter and like["delimiter"] not in (None, grid.delimiter)
     earlier = {name: style["habit"] for name, style in like["columns"].items()} if like and not resaved else {}
-    for kind, option in options.items():
+    earlier |= rules.settled
+    for kind, option in {"number": rules.decimal, "date": rules.dayfirst}.items():
         locales |= choose_locales(parsed, kind, earlier, option)
-    if grid.delimiter != ";" and options["number"] != ",":
+    if grid.delimiter != ";" and rules.decimal != ",":
         for name in (name for name, one in parsed.items() if one.maybe_lists and name not in earlier):
             problem = f"The commas of column {name!r} were read as decimal marks."
             parsed[name].notes.append(TableNote(problem, Fix("text", [name], "if they separate choices")))
@@ -140,7 +160,7 @@ def _to_series(values: pa.ChunkedArray, missing: Sequence[str]) -> pd.Series:
     return series.astype("int64") if whole else series
 
 # %% ../../nbs/tables/08_reader.ipynb #f69f3ca9
-def _check_options(header: object, delimiter: object, decimal: object, dayfirst: object) -> None:
+def check_options(header: object, delimiter: object, decimal: object, dayfirst: object) -> None:
     if header not in ("auto", None) and not (type(header) is int and header >= 0):
         raise TableError(f"The header must be 'auto', None, or the number of rows above the names, not {header!r}.")
     if delimiter is not None and not (isinstance(delimiter, str) and len(delimiter.encode()) == 1):
@@ -166,25 +186,48 @@ def _styles(names: Collection[str], kinds: dict[str, str], like: Reading | None)
 
 # %% ../../nbs/tables/08_reader.ipynb #03e831e3
 def _read_columns(
-    grid: Grid, sources: list[_Source], like: Reading | None, options: dict[str, Any]
-) -> tuple[pd.DataFrame, dict[str, Style]]:
+    grid: Grid, sources: list[_Source], rules: Rules
+) -> tuple[pd.DataFrame, dict[str, Style], dict[str, str | bool]]:
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         parsed = {source.name: one for source, one in zip(sources, pool.map(_parse, sources), strict=True)}
-    locales = _locales(grid, parsed, like, options)
+    locales = _locales(grid, parsed, rules)
     commas = grid.delimiter == ";" or any(one.maybe_lists for one in parsed.values())
-    series, styles = {}, {}
+    series, styles, relied_on = {}, {}, {}
     for source in sources:
         one, locale = parsed.pop(source.name), locales[source.name]
         if locale is None and None not in one.readings:
             locale = _by_convention(source.cleaned(), one, commas)
         series[source.name] = _to_series(one.readings[None if None in one.readings else locale], source.missing)
         styles[source.name] = Style(kind=one.kind, habit=locale, levels=one.levels)
+        if None not in one.readings:
+            relied_on[source.name] = locale
         if one.first_year:
             styles[source.name]["first_year"] = one.first_year
         grid.notes += one.notes
-    return pd.DataFrame(series), styles
+    return pd.DataFrame(series), styles, relied_on
 
 # %% ../../nbs/tables/08_reader.ipynb #985ac153
+def table_of(grid: Grid, names: dict[int, str], rows: NDArray[np.int64], rules: Rules, has_header: bool) -> Table:
+    "The values in these columns and rows of a grid."
+    missing = sorted({*_words(rules.missing), *(rules.like["missing"] if rules.like else ())})
+    kinds = dict.fromkeys(_words(rules.numbers), "number") | dict.fromkeys(_words(rules.text), "verbatim")
+    styles, numbered = _styles(names.values(), kinds, rules.like), grid.before + rows
+    sources = [
+        _Source(name, take_rows(grid.columns[place], rows), numbered, styles[name], missing, place in grid.stored)
+        for place, name in names.items()
+    ]
+    frame, styles, relied_on = _read_columns(grid, sources, rules)
+    reading = Reading(columns=styles, header=has_header, delimiter=grid.delimiter, missing=missing)
+    return Table(frame, reading, grid.notes, {source.name: source.cells for source in sources}, relied_on)
+
+
+def header_like(header: Any, like: Reading | None) -> tuple[Any, Collection[str]]:
+    "The `header` option for a file that is `like` an earlier one, and the names to look for."
+    if like and not like["header"]:
+        return None if header == "auto" else header, ()
+    return header, like["columns"] if like else ()
+
+# %% ../../nbs/tables/08_reader.ipynb #bec92c9d
 @cumulative_advice
 def open_table(
     path: str | os.PathLike[str],
@@ -202,21 +245,11 @@ def open_table(
     like: Reading | None = None,
 ) -> Table:
     "`read_table` with its workings: the decisions, the notes and the cells as typed. `like` is an earlier `reading`."
-    _check_options(header, delimiter, decimal, dayfirst)
-    missing = sorted({*_words(missing), *(like["missing"] if like else ())})
-    if like and not like["header"] and header == "auto":
-        header = None
+    check_options(header, delimiter, decimal, dayfirst)
+    header, expected = header_like(header, like)
     grid = read_grid(Path(path).expanduser(), sheet, encoding, delimiter)
-    names, rows = find_table(grid, header, skip_rows, like["columns"] if like and like["header"] else ())
-    kinds = dict.fromkeys(_words(numbers), "number") | dict.fromkeys(_words(text), "verbatim")
-    styles = _styles(names.values(), kinds, like)
-    sources = [
-        _Source(name, take_rows(grid.columns[place], rows), rows, styles[name], missing, stored=place in grid.stored)
-        for place, name in names.items()
-    ]
-    frame, styles = _read_columns(grid, sources, like, {"number": decimal, "date": dayfirst})
-    reading = Reading(columns=styles, header=header is not None, delimiter=grid.delimiter, missing=missing)
-    return Table(frame, reading, grid.notes, {source.name: source.cells for source in sources})
+    names, rows = find_table(grid, header, skip_rows, expected)
+    return table_of(grid, names, rows, Rules(like, decimal, dayfirst, missing, text, numbers), header is not None)
 
 # %% ../../nbs/tables/08_reader.ipynb #36329800
 def read_table(

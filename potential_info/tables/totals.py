@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from .parsing import cast_or_none, is_value, to_numbers
 
 # %% auto #0
-__all__ = ['Groups', 'MAX_CHANCE', 'find_totals']
+__all__ = ['Groups', 'MAX_CHANCE', 'is_called_total', 'find_totals']
 
 # %% ../../nbs/tables/06_totals.ipynb #61d58ad4
 _SIGMAS, _MAX_ROUNDING = 3, 0.02
@@ -161,15 +161,38 @@ def _labels(table: list[pa.ChunkedArray]) -> NDArray[np.object_]:
     return labels
 
 # %% ../../nbs/tables/06_totals.ipynb #9c425f1f
-def find_totals(table: list[pa.ChunkedArray]) -> list[int]:
-    "The places, from 0, of the rows that add up others. The table's cells are text."
-    with_marks = ((cells, _decimal_mark(_ends(cells))) for cells in table)
-    numeric = list(islice(((cells, decimal) for cells, decimal in with_marks if decimal), _MAX_COLUMNS))
+def is_called_total(table: list[pa.ChunkedArray], row: int) -> bool:
+    "Whether a cell of this row holds a word such as `Total`."
+    return any(re.search(_TOTAL, cells[row].as_py()) for cells in table)
+
+
+def _sum(cells: pa.ChunkedArray, decimal: str) -> str:
+    amounts = _amounts(cells, decimal)
+    return f"{amounts.values.sum():.{round(-math.log10(amounts.digit))}f}".replace(".", decimal)
+
+
+def _below_sums(
+    table: list[pa.ChunkedArray], above: Iterable[list[pa.ChunkedArray]], numeric: dict[int, str]
+) -> list[pa.ChunkedArray]:
+    "The table, below one row of sums for each earlier piece of its file."
+    sums = [{place: _sum(piece[place], decimal) for place, decimal in numeric.items()} for piece in above]
+    return [
+        pa.chunked_array([pa.array([row.get(place, "0") for row in sums], cells.type), *cells.chunks])
+        for place, cells in enumerate(table)
+    ]
+
+# %% ../../nbs/tables/06_totals.ipynb #332f02f3
+def find_totals(table: list[pa.ChunkedArray], above: Iterable[list[pa.ChunkedArray]] = ()) -> list[int]:
+    "The places, from 0, of the rows that add up others, among them those of the pieces `above`. All cells are text."
+    with_marks = ((place, _decimal_mark(_ends(cells))) for place, cells in enumerate(table))
+    numeric = dict(islice(((place, decimal) for place, decimal in with_marks if decimal), _MAX_COLUMNS))
     if len(table[0]) > _LONG:
-        called = any(re.search(_TOTAL, cells[end].as_py()) for cells in table for end in (0, -1))
-        if not called and not any(_outweighs(_ends(cells), decimal) for cells, decimal in numeric):
+        called = is_called_total(table, 0) or is_called_total(table, -1)
+        if not called and not any(_outweighs(_ends(table[place]), decimal) for place, decimal in numeric.items()):
             return []
-    columns, labels = [_amounts(cells, decimal) for cells, decimal in numeric], _labels(table)
+    whole = _below_sums(table, above, numeric)
+    columns, labels = [_amounts(whole[place], decimal) for place, decimal in numeric.items()], _labels(whole)
     candidates = (groups for column in columns for groups in _candidates(column, labels != ""))
     found = [sorted(groups) for groups in candidates if _joint_chance(columns, groups, labels) < MAX_CHANCE]
-    return max(found, key=len, default=[])
+    added = len(whole[0]) - len(table[0])
+    return [row - added for row in max(found, key=len, default=[]) if row >= added]
