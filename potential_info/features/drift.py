@@ -10,8 +10,6 @@ import sys
 import traceback
 import warnings
 from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 
 import numpy as np
 import pandas as pd
@@ -22,7 +20,7 @@ from ..tables.labels import MISSING, label_codes, number_in
 
 # %% auto #0
 __all__ = ['FAR_IN_TRAINING', 'MOST_CHECKED', 'MOST_SENTENCES', 'check_numbers', 'check_labels', 'NewRowsWarning', 'warn',
-           'rows_to_check', 'already_checked']
+           'rows_to_check']
 
 # %% ../../nbs/features/07_drift.ipynb #507edcac
 def _too_many(odd: np.ndarray, usual: float) -> bool:
@@ -81,7 +79,6 @@ def check_labels(column: Levels, cells: pd.Series) -> Iterator[str]:
 
 # %% ../../nbs/features/07_drift.ipynb #1f9981a0
 MOST_CHECKED, MOST_SENTENCES = 2000, 10
-_checked = ContextVar("checked", default=False)
 
 
 class NewRowsWarning(UserWarning):
@@ -99,14 +96,4 @@ def warn(sentences: list[str]) -> None:
 
 def rows_to_check(count: int) -> np.ndarray:
     "The places of the rows to check, in a table of `count`."
-    return np.linspace(0, count - 1, 0 if _checked.get() else min(count, MOST_CHECKED)).round().astype(int)
-
-
-@contextmanager
-def already_checked() -> Iterator[None]:
-    "Skip the checks, for parts of a table that was checked as a whole."
-    token = _checked.set(True)
-    try:
-        yield
-    finally:
-        _checked.reset(token)
+    return np.linspace(0, count - 1, min(count, MOST_CHECKED)).round().astype(int)

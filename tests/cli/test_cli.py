@@ -13,6 +13,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pooch
+import pyarrow as pa
 import pytest
 import xlwt
 from hypothesis import given, settings
@@ -23,7 +24,7 @@ import potential_info as pi
 from potential_info.cli import analyze as analysis
 from potential_info.cli import predict as prediction
 from potential_info.cli.arguments import main
-from potential_info.cli.outputs import csv_text
+from potential_info.cli.outputs import csv_rows
 from potential_info.plots import report
 
 rng = np.random.default_rng(0)
@@ -411,7 +412,7 @@ def test_reasons_are_the_largest_contributions(label, run, trained):
 def test_an_interaction_is_named_as_the_reason():
     X = pd.DataFrame(rng.uniform(-1, 1, (600, 2)), columns=["a", "b"])
     model = pi.PotentialClassifier(n_networks=8, random_state=0).fit(X, X["a"] * X["b"] > 0)
-    reasons = prediction.predictions(model, X, reasons=9)
+    reasons = prediction.predictions(prediction.Source.of(model.fitted_), X, reasons=9).to_pandas()
     assert reasons["reason_1"].isin(["a × b", "(columns acting together)"]).mean() > 0.9
     assert (reasons[["reason_1", "reason_2"]] == "a × b").any(axis=1).mean() > 0.8
     assert any(re.fullmatch(r" *a +b +[\d.]+ +yes", line) for line in analysis.describe(model))
@@ -436,8 +437,8 @@ def test_nothing_written_to_a_csv_can_run(run, tmp_path):
 @settings(derandomize=True, database=None, deadline=None, max_examples=150)
 @given(st.text("=+-@ \t\r\n,;\"'A1(|", min_size=1, max_size=6), st.sampled_from(",;\t"), st.sampled_from(",;\t"))
 def test_no_delimiter_splits_a_call_out_of_a_cell(cell, written, assumed):
-    text = csv_text(pd.DataFrame({"a": ["x"], "b": [cell]}), written)
-    assert parsed(text, delimiter=written)[1][1].replace("'", "") == cell.replace("'", "")
+    text = csv_rows(pa.table({"a": ["x"], "b": [cell]}), written).decode()
+    assert parsed(text, delimiter=written)[0][1].replace("'", "") == cell.replace("'", "")
     assert not any(re.match(r"=|[-+@].*[(|]", part.strip()) for row in parsed(text, delimiter=assumed) for part in row)
 
 
