@@ -128,7 +128,7 @@ def _show(data: IO[bytes]) -> None:
 
 def deliver(parts: Iterable[bytes], path: Path | None) -> None:
     "Write CSV in UTF-8 to a file, or to standard output, once all its `parts` have come."
-    beside = path.expanduser().resolve().parent if path and (path.is_file() or not path.exists()) else None
+    beside = str(path.expanduser().resolve().parent) if path and (path.is_file() or not path.exists()) else None
     with tempfile.SpooledTemporaryFile(_MOST_IN_MEMORY, dir=beside) as waiting:
         plain = True
         for part in parts:

@@ -73,7 +73,7 @@ FILES = {
     "a late accent in cp1252": with_memo(["tea"] * (ROWS - 1) + ["café crème"]).encode("cp1252"),
     "UTF-16": TEXT.encode("utf-16"),
     "byte-order mark": TEXT.encode("utf-8-sig"),
-    "blank stretch": TEXT.replace("\nWest", "\n" * 2000 + "West", 1),
+    "blank stretch": TEXT[:3000] + TEXT[3000:].replace("\n", "\n" * 2000, 1),
     "other spelling": TEXT.replace("North", "north"),
     "other units": X.assign(income=X["income"] * 1000).to_csv(index=False),
     "sorted gaps": X.assign(income=X["income"].mask(X.index < 150)).to_csv(index=False),
