@@ -20,6 +20,7 @@ website:
       - section: Guide
         contents:
           - guide/analysing.ipynb
+          - guide/cards.ipynb
           - guide/panels.ipynb
           - guide/claims.ipynb
           - guide/rare_events.ipynb

@@ -30,7 +30,8 @@ from .protocol import Estimator
 from .reasons import reasons_of
 
 # %% auto #0
-__all__ = ['Card', 'Scorecard', 'card_of']
+__all__ = ['Card', 'decision_function', 'predict', 'predict_proba', 'predict_interval', 'score', 'contributions', 'reasons',
+           'to_frame', 'points', 'total_points', 'curve', 'with_curve', 'fit', 'Scorecard', 'card_of']
 
 # %% ../../nbs/scorecard/08_card.ipynb #1bfd90f4
 def _frame(card: Scorecard, X: Any) -> pd.DataFrame:
@@ -41,25 +42,25 @@ def _output(card: Scorecard, X: Any) -> np.ndarray:
     return card.model(card.encoder.read(_frame(card, X))).clip(*card.target.bounds)
 
 
-def _decision_function(self: Scorecard, X: Any) -> np.ndarray:
+def decision_function(self: Scorecard, X: Any) -> np.ndarray:
     "The total: a number, its logarithm, or the log-odds of `classes_[1]`. More than two classes have a column each."
     output = _output(self, X)
     return output[:, 0] if output.shape[1] == 1 else output
 
 
-def _predict(self: Scorecard, X: Any, *, exposure: Any = None) -> np.ndarray:
+def predict(self: Scorecard, X: Any, *, exposure: Any = None) -> np.ndarray:
     "A class or a number for each row. A count or a cost is over its `exposure`, or else for one unit."
     return over_exposure(self.target, self.target.predict(_output(self, X)), X, exposure)
 
 
-def _predict_proba(self: Scorecard, X: Any) -> np.ndarray:
+def predict_proba(self: Scorecard, X: Any) -> np.ndarray:
     "A column for each of `classes_`."
     if not isinstance(self.target, Classes):
         raise ValueError("A regression has no probabilities: use predict.")
     return self.target.family.probabilities(_output(self, X))
 
 # %% ../../nbs/scorecard/08_card.ipynb #7dee03b3
-def _predict_interval(self: Scorecard, X: Any, level: float = 0.9, *, exposure: Any = None) -> pd.DataFrame:
+def predict_interval(self: Scorecard, X: Any, level: float = 0.9, *, exposure: Any = None) -> pd.DataFrame:
     "`low` and `high`, which hold a new row's outcome with the chance `level`, from the card's own residuals."
     if self.edits and self.target.classes is None:
         raise ValueError("Prediction intervals come from held-out rows, and none has tested this card since its edits.")
@@ -69,7 +70,7 @@ def _predict_interval(self: Scorecard, X: Any, level: float = 0.9, *, exposure: 
     return interval_table(spread, self.target, X, values, output, level, exposure)
 
 
-def _score(self: Scorecard, X: Any, y: Any, sample_weight: Any = None, *, exposure: Any = None) -> float:
+def score(self: Scorecard, X: Any, y: Any, sample_weight: Any = None, *, exposure: Any = None) -> float:
     "Accuracy, R², or for counts and costs D², as the estimator's `score` gives them."
     from sklearn.metrics import accuracy_score
 
@@ -82,7 +83,7 @@ def _side(card: Scorecard, label: Any) -> Side:
     return card.target.side(card.label if label is None else label)
 
 
-def _contributions(self: Scorecard, X: Any, label: Any = None) -> pd.DataFrame:
+def contributions(self: Scorecard, X: Any, label: Any = None) -> pd.DataFrame:
     """What each term adds to each row.
 
     Parameters
@@ -111,7 +112,7 @@ def _contributions(self: Scorecard, X: Any, label: Any = None) -> pd.DataFrame:
     return with_rest(parts, "bounds", parts.to_numpy().sum(1).clip(*self.target.bounds))
 
 # %% ../../nbs/scorecard/08_card.ipynb #c557ec5c
-def _reasons(self: Scorecard, X: Any, n: int = 4, *, label: Any = None, direction: str | None = None) -> pd.DataFrame:
+def reasons(self: Scorecard, X: Any, n: int = 4, *, label: Any = None, direction: str | None = None) -> pd.DataFrame:
     """The terms that move each row furthest from the average one, in words and the row's own values.
 
     Parameters
@@ -140,7 +141,7 @@ def _reasons(self: Scorecard, X: Any, n: int = 4, *, label: Any = None, directio
     return reasons_of(self.model, self.encoder, self.target, _side(self, label), _frame(self, X), n, direction)
 
 # %% ../../nbs/scorecard/08_card.ipynb #e8cdd0ef
-def _to_frame(self: Scorecard) -> pd.DataFrame:
+def to_frame(self: Scorecard) -> pd.DataFrame:
     """Every number on the card.
 
     Returns
@@ -161,7 +162,7 @@ def _to_frame(self: Scorecard) -> pd.DataFrame:
     return frame_of(self.model, self.target, self.side)
 
 # %% ../../nbs/scorecard/08_card.ipynb #a0c3c851
-def _points(self: Scorecard, base: float = 600, odds: float = 50, double: float = 20) -> pd.DataFrame:
+def points(self: Scorecard, base: float = 600, odds: float = 50, double: float = 20) -> pd.DataFrame:
     """The card in credit-style points. The more a row has, the less likely is the card's `label`.
 
     Parameters
@@ -188,7 +189,7 @@ def _points(self: Scorecard, base: float = 600, odds: float = 50, double: float 
     return in_points(self.model, self.target, self.side, Scale.of(self.target, base, odds, double))
 
 # %% ../../nbs/scorecard/08_card.ipynb #91e27cfd
-def _total_points(self: Scorecard, X: Any, base: float = 600, odds: float = 50, double: float = 20) -> pd.Series:
+def total_points(self: Scorecard, X: Any, base: float = 600, odds: float = 50, double: float = 20) -> pd.Series:
     """Each row's score: the sum of its `points`.
 
     Parameters
@@ -215,7 +216,7 @@ def _total_points(self: Scorecard, X: Any, base: float = 600, odds: float = 50, 
     return pd.Series(scale(log_odds), X.index if isinstance(X, pd.DataFrame) else None, name="points")
 
 # %% ../../nbs/scorecard/08_card.ipynb #db6472b8
-def _curve(self: Scorecard, name: Hashable, *, label: Any = None) -> pd.Series:
+def curve(self: Scorecard, name: Hashable, *, label: Any = None) -> pd.Series:
     """One column's curve, in the form that `with_curve` takes.
 
     Parameters
@@ -257,7 +258,7 @@ def _with_directions_checked(card: Card, name: Hashable, keep: bool) -> Card:
     return replace(card, encoder=encoder, edits=(*card.edits[:-1], f"{card.edits[-1]} It is no longer monotone."))
 
 # %% ../../nbs/scorecard/08_card.ipynb #133c0179
-def _with_curve(self: Card, name: Hashable, values: Any, *, label: Any = None, keep_monotone: bool = True) -> Card:
+def with_curve(self: Card, name: Hashable, values: Any, *, label: Any = None, keep_monotone: bool = True) -> Card:
     """A new card with one curve changed. The baseline, the other curves and all pairs stay as they are.
 
     Parameters
@@ -296,7 +297,7 @@ def _with_curve(self: Card, name: Hashable, values: Any, *, label: Any = None, k
     return _with_directions_checked(card, name, keep_monotone)
 
 # %% ../../nbs/scorecard/08_card.ipynb #4721ecfd
-def _fit(self: Card, X: Any, y: Any = None, sample_weight: Any = None) -> Card:
+def fit(self: Card, X: Any, y: Any = None, sample_weight: Any = None) -> Card:
     "Learn nothing, and warn of that. It checks the columns and classes, for scikit-learn's tools that call it."
     self.encoder.read(_frame(self, X))
     if y is not None and self.classes_ is not None:
@@ -331,11 +332,11 @@ class Scorecard(Estimator):
     edits: tuple[str, ...] = ()
     named: bool = True  # whether the training table had names
 
-    fit, score, decision_function = _fit, _score, _decision_function
-    predict, predict_proba, predict_interval = _predict, _predict_proba, _predict_interval
-    contributions, reasons = _contributions, _reasons
-    to_frame, points, total_points = _to_frame, _points, _total_points
-    curve, with_curve = _curve, _with_curve
+    fit, score, decision_function = fit, score, decision_function
+    predict, predict_proba, predict_interval = predict, predict_proba, predict_interval
+    contributions, reasons = contributions, reasons
+    to_frame, points, total_points = to_frame, points, total_points
+    curve, with_curve = curve, with_curve
 
     @property
     def side(self) -> Side:
