@@ -6,7 +6,6 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import math
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -15,7 +14,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from threadpoolctl import ThreadpoolController
 from torch import Tensor
 from tqdm import tqdm
 
@@ -30,7 +28,7 @@ from ..networks import Architecture
 
 # %% auto #0
 __all__ = ['Progress', 'REJECTED_JUMP', 'DEVICE_CHECK_EPOCHS', 'STARTING_ROWS', 'PROGRESS_DELAY', 'PROGRESS_LAYOUT', 'Schedule',
-           'checked_device', 'lone_blas', 'Frame', 'Training', 'start', 'progress_bar', 'finish', 'train']
+           'checked_device', 'Frame', 'Training', 'start', 'progress_bar', 'finish', 'train']
 
 # %% ../../nbs/engine/16_training.ipynb #755e9472
 @dataclass(frozen=True)
@@ -91,19 +89,6 @@ def _lone_torch() -> Iterator[None]:
         torch.set_flush_denormal(flushing)
         if threads > 1:
             torch.set_num_threads(threads)
-
-# %% ../../nbs/engine/16_training.ipynb #fcf8f8e5
-@functools.cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
-
-
-@contextlib.contextmanager
-def lone_blas() -> Iterator[None]:
-    "Run NumPy's and SciPy's algebra on one thread. Of fits that overlap, only the first has anything to put back."
-    busy = any(pool["num_threads"] > 1 for pool in _blas().info())
-    with _blas().limit(limits=1) if busy else contextlib.nullcontext():
-        yield
 
 # %% ../../nbs/engine/16_training.ipynb #62103757
 Progress = Callable[[float], Any]  # is told each further fraction of a step

@@ -8,10 +8,11 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
-from ..engine.training import checked_device, lone_blas
+from ..engine.blas import lone_blas
+from ..engine.training import checked_device
 from ..features.observations import Encoded, Observations, cautions
-from ..interpretation.analysis import find
-from ..interpretation.discovery import discover, held_out_residuals, sentences
+from ..interpretation.analysis import find, held_out_residuals
+from ..interpretation.discovery import discover, sentences
 from ..interpretation.findings import Fitted
 from ..interpretation.totals import balanced
 from ..model.blending import predictor_of

@@ -30,7 +30,7 @@ from ..model.scoring import DIVERSITY_ROWS, HeldOut, Scores, diversity, held_out
 from ..model.selection import Team
 
 # %% auto #0
-__all__ = ['INTERVAL_ROWS', 'find']
+__all__ = ['INTERVAL_ROWS', 'held_out_residuals', 'find']
 
 # %% ../../nbs/interpretation/14_analysis.ipynb #2f1878ca
 def _pull(teams: tuple[Team, ...], encoder: Encoder) -> np.ndarray:
@@ -70,6 +70,15 @@ def _study(blend: Blend, sample: Encoded, folds: Folds, rng: np.random.Generator
     member = np.where(folds.of_row < len(blend.of_fold), 1 + folds.of_row, 0)  # the whole model, where no fold has one
     columns = strongest(encoder, _pull(blend.teams, encoder))
     return distil(sample, lesson, sample.target.family.output(logits), member, columns)
+
+# %% ../../nbs/interpretation/14_analysis.ipynb #d824a602
+def held_out_residuals(blend: Blend, data: Encoded, folds: Folds, n_jobs: int | None) -> np.ndarray:
+    "Weighted. A row that no fold holds out gets the whole model's."
+    family = data.target.family
+    logits = held_out({fold: partial(each.logits, n_jobs=n_jobs) for fold, each in blend.of_fold.items()}, data, folds)
+    if np.isnan(logits).any():
+        logits = np.where(np.isnan(logits), predictor_of(blend.teams, data).logits(data.values, n_jobs), logits)
+    return data.weight[:, None] * family.residual(family.output(logits), data.y)
 
 # %% ../../nbs/interpretation/14_analysis.ipynb #abaaf775
 def _held_out_outputs(

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -21,15 +21,12 @@ from ..features.subjects import Candidate, Repeating, by_one_column, by_several_
 from .design import Inputs, wide_columns
 from .markup import readable
 from .terms import curve_of
-from ..model.blending import Blend, predictor_of
-from ..model.folds import Folds
-from ..model.rehearsal import LATER_ROWS, LIKE_THESE, NEW_SUBJECTS
-from ..model.scoring import held_out
+from ..model.scoring import LATER_ROWS, LIKE_THESE, NEW_SUBJECTS
 
 # %% auto #0
 __all__ = ['BAR', 'MOST_OUTPUTS', 'FITTED_ROWS', 'RIDGE', 'LEAST_WITHIN_SUBJECTS', 'BLOCK_ROWS', 'FEWEST_BLOCKS',
            'LEAST_BETWEEN_NEIGHBOURS', 'CURVES_KEPT', 'MOST_NAMED', 'MEASURES', 'togetherness', 'QuickFit',
-           'find_subjects', 'neighbours_err_together', 'held_out_residuals', 'discover', 'sentences']
+           'find_subjects', 'neighbours_err_together', 'discover', 'sentences']
 
 # %% ../../nbs/interpretation/20_discovery.ipynb #067e7132
 BAR, MOST_OUTPUTS = 4.5, 4  # with 20 clusters, chance passes this z four times in ten thousand
@@ -120,15 +117,6 @@ def _residuals_along(fit: QuickFit, time: np.ndarray) -> np.ndarray:
 def neighbours_err_together(residuals: np.ndarray, time: np.ndarray) -> bool:
     counts = [len(time) // rows for rows in BLOCK_ROWS if len(time) >= FEWEST_BLOCKS * rows]
     return any(togetherness(residuals, blocks_of(time, count), LEAST_BETWEEN_NEIGHBOURS) for count in counts)
-
-
-def held_out_residuals(blend: Blend, data: Encoded, folds: Folds, n_jobs: int | None) -> np.ndarray:
-    "Weighted. A row that no fold holds out gets the whole model's."
-    family = data.target.family
-    logits = held_out({fold: partial(each.logits, n_jobs=n_jobs) for fold, each in blend.of_fold.items()}, data, folds)
-    if np.isnan(logits).any():
-        logits = np.where(np.isnan(logits), predictor_of(blend.teams, data).logits(data.values, n_jobs), logits)
-    return data.weight[:, None] * family.residual(family.output(logits), data.y)
 
 # %% ../../nbs/interpretation/20_discovery.ipynb #7893554b
 def _lines(frame: pd.DataFrame, rows: np.ndarray) -> np.ndarray:

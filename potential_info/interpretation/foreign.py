@@ -15,7 +15,7 @@ from array_api_compat import is_torch_array
 from sklearn.utils.validation import check_consistent_length, column_or_1d
 
 from ..compression import collective_weights, is_module
-from ..engine.training import lone_blas
+from ..engine.blas import lone_blas
 from ..features.dtypes import as_frame
 from ..features.encoding import Encoder, Values, fit_encoder
 from ..features.observations import Encoded, Observations

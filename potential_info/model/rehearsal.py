@@ -22,12 +22,21 @@ from .blending import Blend
 from .course import Course
 from .folds import Folds
 from .predictor import Ensemble, Predictor, logits_of
-from .scoring import DIVERSITY_ROWS, HeldOut, diversity, held_out, measures
+from potential_info.model.scoring import (
+    DIVERSITY_ROWS,
+    LATER_ROWS,
+    LIKE_THESE,
+    NEW_SUBJECTS,
+    HeldOut,
+    diversity,
+    held_out,
+    measures,
+)
 from .selection import Team
 from .settings import Settings
 
 # %% auto #0
-__all__ = ['FIFTHS', 'LIKE_THESE', 'NEW_SUBJECTS', 'LATER_ROWS', 'Rehearsal', 'with_even_traits', 'with_other_rows']
+__all__ = ['FIFTHS', 'Rehearsal', 'with_even_traits', 'with_other_rows']
 
 # %% ../../nbs/model/14_rehearsal.ipynb #7675998b
 def _train_again(team: Team, schedule: Schedule, course: Course) -> np.ndarray:
@@ -101,11 +110,6 @@ def with_even_traits(rehearsal: Rehearsal, data: Encoded, subject: np.ndarray) -
     return replace(rehearsal, blend=rehearsal.blend._replace(teams=teams))
 
 # %% ../../nbs/model/14_rehearsal.ipynb #bb5bf31c
-LIKE_THESE, NEW_SUBJECTS, LATER_ROWS = (
-    f"networks, {rows}" for rows in ("rows like these", "new subjects", "later rows")
-)
-
-
 def with_other_rows(
     scores: pd.DataFrame | None, rehearsal: Rehearsal, data: Encoded, given: Observations
 ) -> pd.DataFrame | None:

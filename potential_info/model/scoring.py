@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from potential_info.model.folds import Folds
 
 # %% auto #0
-__all__ = ['CREDITED', 'MOST_GAIN', 'DIVERSITY_ROWS', 'held_out', 'diversity', 'less_diversity', 'auc', 'HeldOut', 'measures',
-           'beats', 'Scores', 'why_none_held_out', 'score']
+__all__ = ['CREDITED', 'MOST_GAIN', 'DIVERSITY_ROWS', 'LIKE_THESE', 'NEW_SUBJECTS', 'LATER_ROWS', 'held_out', 'diversity',
+           'less_diversity', 'auc', 'HeldOut', 'measures', 'beats', 'Scores', 'why_none_held_out', 'score']
 
 # %% ../../nbs/model/05_scoring.ipynb #1558d4eb
 def held_out(models: Mapping[int, Callable[[Values], np.ndarray]], data: Encoded, folds: Folds) -> np.ndarray:
@@ -86,6 +86,11 @@ def measures(target: Target, model: HeldOut, y: np.ndarray, weight: np.ndarray) 
     return {"rmse": target.scale * np.sqrt(2 * loss), "r2": explained}
 
 # %% ../../nbs/model/05_scoring.ipynb #e01a77fd
+LIKE_THESE, NEW_SUBJECTS, LATER_ROWS = (
+    f"networks, {rows}" for rows in ("rows like these", "new subjects", "later rows")
+)
+
+
 def beats(losses: np.ndarray, others: np.ndarray, weight: np.ndarray) -> bool:
     "Whether `losses` are lower than `others` by more than a standard error."
     gain = weight * (others - losses)
@@ -100,7 +105,7 @@ class Scores(NamedTuple):
 def why_none_held_out(scores: pd.DataFrame | None) -> str:
     "The end of an error's message, for a model that has these `scores` but no summary of its held-out rows."
     if scores is None:
-        return "validation=0 holds none out. Fit the model again without it."
+        return "validation=0 holds none out: fit without it. For a model trained elsewhere, none are known."
     return "this model was saved by release 0.1.0, which kept no summary of them. Fit it again."
 
 
