@@ -24,6 +24,7 @@ website:
           - guide/panels.ipynb
           - guide/claims.ipynb
           - guide/rare_events.ipynb
+          - guide/any_model.ipynb
           - guide/files.ipynb
           - guide/command_line.ipynb
           - guide/model_files.ipynb

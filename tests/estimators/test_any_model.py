@@ -1,6 +1,8 @@
 """`pi.explain` on models that were trained elsewhere."""
 
 import copy
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -219,3 +221,11 @@ def test_our_own_explanation_compresses_and_reports_after_another_fit(tmp_path):
     why.report(tmp_path / "own.html")
     page = (tmp_path / "own.html").read_text(encoding="utf-8")
     assert "y = no" in page and "How the networks learned" in page and "4 columns" in page
+
+
+def test_only_a_module_needs_torch():
+    script = (
+        "import sys, numpy, potential_info as pi; x = numpy.random.default_rng(0).normal(size=(99, 2));"
+        "pi.explain(lambda t: t[:, 0], x, x[:, 0]).compress(); sys.exit('torch' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
