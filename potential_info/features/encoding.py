@@ -28,7 +28,7 @@ from ..tables.parsing import Locale
 # %% auto #0
 __all__ = ['Column', 'LOOKUP_FROM', 'COMMON', 'INPUT_BUDGET', 'MOST_INPUTS', 'FEWEST_PIECES', 'MOST_PIECES', 'MOST_JUMPS',
            'MOST_LEVELS', 'Values', 'read_values', 'with_names', 'all_inputs', 'all_cells', 'with_numbers', 'parts_of',
-           'by_given_name', 'Encoder', 'Resolution', 'fit_encoder']
+           'place_of', 'by_given_name', 'Encoder', 'Resolution', 'fit_encoder']
 
 # %% ../../nbs/features/08_encoding.ipynb #dd400c25
 Column = Numbers | Levels
@@ -134,6 +134,16 @@ def parts_of(encoder: Encoder, row: pd.DataFrame) -> dict[Hashable, Any]:
     return {part.name: part.of(values[part.source]).iloc[0] for part in encoder.parts}
 
 
+def place_of(encoder: Encoder, name: Hashable) -> int:
+    "Where a column stands among those in use, and so its curve among the terms."
+    names = [column.name for column in encoder.columns]
+    if name not in names:
+        left_out = dict(encoder.left_out)
+        reason = f"was left out ({left_out[name]})" if name in left_out else "is not in the model"
+        raise ValueError(f"The column {name!r} {reason}, so it has no curve.")
+    return names.index(name)
+
+
 def by_given_name(encoder: Encoder, amounts: np.ndarray) -> np.ndarray:
     "An amount for each of the encoder's names, with those of a date's parts added to the date's own."
     given = encoder.given_names
@@ -152,7 +162,7 @@ class Encoder:
 
     named, read, inputs, cells, with_numbers = with_names, read_values, all_inputs, all_cells, with_numbers
     given_names, given_columns = property(_given_names), property(_given_columns)
-    parts_of, by_given_name = parts_of, by_given_name
+    parts_of, place_of, by_given_name = parts_of, place_of, by_given_name
 
     def with_locales(self, locales: Mapping[Hashable, Locale]) -> Encoder:
         "The same encoder, reading text as these columns were written."

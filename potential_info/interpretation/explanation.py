@@ -41,12 +41,7 @@ def _table(findings: Findings, encoder: Encoder, side: Side) -> pd.DataFrame:
 
 # %% ../../nbs/interpretation/17_explanation.ipynb #d0161f50
 def _curve(findings: Findings, encoder: Encoder, side: Side, name: Hashable) -> pd.DataFrame:
-    names = [column.name for column in encoder.columns]
-    if name not in names:
-        left_out = dict(encoder.left_out)
-        reason = f"was left out ({left_out[name]})" if name in left_out else "is not in the model"
-        raise ValueError(f"The column {name!r} {reason}, so it has no curve.")
-    *before, column = encoder.columns[: names.index(name) + 1]
+    *before, column = encoder.columns[: encoder.place_of(name) + 1]
     points = findings.bands[side.output, sum(len(other.shares) for other in before) :][: len(column.shares)]
     middle, low, high = points.T if side.sign > 0 else 0 - points.T[[0, 2, 1]]
     band = {"low": low, "high": high} if findings.tested else {}

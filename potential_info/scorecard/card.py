@@ -23,7 +23,7 @@ from ..interpretation.markup import as_text
 from ..interpretation.prediction_intervals import Spread, check_request, interval_table
 from ..interpretation.terms import AdditiveModel
 from .contributions import contributions_of, with_rest
-from .edits import broken_direction, edited, place_of, record_of, with_values
+from .edits import broken_direction, edited, record_of, with_values
 from .frames import Scale, frame_of, in_points, points_of
 from .printing import lines_of
 from .protocol import Estimator
@@ -136,7 +136,7 @@ def reasons(self: Scorecard, X: Any, n: int = 4, *, label: Any = None, direction
     >>> X, y = pi.datasets.load("credit")
     >>> card = pi.PotentialClassifier(random_state=0).fit(X, y).compress("bad")
     >>> card.reasons(X).loc[2, "reason 1"].split(" by ")[0]
-    'Records is yes, which raises the odds of Status = bad'
+    'Amount is 2000, which raises the odds of Status = bad'
     """
     return reasons_of(self.model, self.encoder, self.target, _side(self, label), _frame(self, X), n, direction)
 
@@ -239,7 +239,7 @@ def curve(self: Scorecard, name: Hashable, *, label: Any = None) -> pd.Series:
     >>> card.curve("Records").index.tolist()
     ['no', 'yes', '(other)']
     """
-    term, side = self.model.terms[place_of(self.encoder, name)], _side(self, label)
+    term, side = self.model.terms[self.encoder.place_of(name)], _side(self, label)
     points = points_of(term.columns[0]).rename("value")
     return pd.Series(0.0 + side.sign * term.values[:, side.output], points, name="contribution")
 
@@ -249,7 +249,7 @@ Card = TypeVar("Card", bound="Scorecard")
 
 def _with_directions_checked(card: Card, name: Hashable, keep: bool) -> Card:
     "`card`, if it keeps the direction of the column `name`; or else one that no longer claims to."
-    signs, column = card.encoder.signs, card.encoder.columns[place_of(card.encoder, name)]
+    signs, column = card.encoder.signs, card.encoder.columns[card.encoder.place_of(name)]
     if name not in signs or not (broken := broken_direction(card.model, column, signs[name], card.target)):
         return card
     if keep:
@@ -287,7 +287,7 @@ def with_curve(self: Card, name: Hashable, values: Any, *, label: Any = None, ke
     >>> float(new.curve("Records")["yes"]), len(new.edits), new.scores
     (2.0, 1, None)
     """
-    place, side, before = place_of(self.encoder, name), _side(self, label), self.curve(name, label=label).to_numpy()
+    place, side, before = self.encoder.place_of(name), _side(self, label), self.curve(name, label=label).to_numpy()
     after = edited(column := self.encoder.columns[place], before, values)
     if np.array_equal(before, after):
         return replace(self)

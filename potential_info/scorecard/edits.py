@@ -5,14 +5,14 @@
 # %% ../../nbs/scorecard/05_edits.ipynb #4cac588c
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..features.encoding import Column, Encoder
+from ..features.encoding import Column
 from ..features.levels import OTHER, Levels
 from ..features.targets import Side, Target
 from ..interpretation.markup import readable
@@ -22,8 +22,8 @@ from .printing import labels_of
 from ..tables.labels import MISSING
 
 # %% auto #0
-__all__ = ['PRINTED', 'MILLISECOND', 'MOST_LISTED', 'ROUNDING', 'edited', 'least_steps', 'broken_direction', 'place_of',
-           'with_values', 'record_of']
+__all__ = ['PRINTED', 'MILLISECOND', 'MOST_LISTED', 'ROUNDING', 'edited', 'least_steps', 'broken_direction', 'with_values',
+           'record_of']
 
 # %% ../../nbs/scorecard/05_edits.ipynb #7c4721b8
 PRINTED = 1e-5  # the relative error of a number with six digits
@@ -57,6 +57,17 @@ def _positions(column: Column, points: Sequence[Any]) -> list[int]:
     return positions
 
 # %% ../../nbs/scorecard/05_edits.ipynb #98f2497c
+def _contributions_in(table: pd.DataFrame) -> Any:
+    "Counts and costs list each value in two ways, and a change to either must not be lost."
+    if "value" not in table or not ("contribution" in table or "multiplier" in table):
+        raise ValueError("A table for a curve needs the columns 'value' and 'contribution'.")
+    if "contribution" not in table:
+        return np.log(table["multiplier"])
+    if "multiplier" in table and not np.allclose(np.exp(table["contribution"]), table["multiplier"], atol=0):
+        raise ValueError("The table's 'contribution' and 'multiplier' disagree. Drop the one that you did not change.")
+    return table["contribution"]
+
+# %% ../../nbs/scorecard/05_edits.ipynb #4b62dff5
 def _changes(column: Column, given: Any) -> tuple[Any, Any]:
     "The positions that are `given` values, and those values."
     points = points_of(column)
@@ -64,9 +75,8 @@ def _changes(column: Column, given: Any) -> tuple[Any, Any]:
     if callable(given):
         return slice(-1), [given(point) for point in points[:-1]]
     if isinstance(given, pd.DataFrame):
-        if not {"value", "contribution"} <= set(given.columns):
-            raise ValueError("A table for a curve needs the columns 'value' and 'contribution'.")
-        return _positions(column, given["value"].tolist()), given["contribution"]
+        contributions = _contributions_in(given)
+        return _positions(column, given["value"].tolist()), contributions
     in_order = isinstance(given, pd.Series) and len(given) in lengths and given.index.equals(pd.RangeIndex(len(given)))
     if isinstance(given, Mapping | pd.Series) and not in_order:
         return _positions(column, list(given.keys())), [value for _, value in given.items()]
@@ -116,16 +126,6 @@ def broken_direction(model: AdditiveModel, column: Column, sign: int, target: Ta
     return f"{column.name!r} is monotone, but from {start} to {end} {causes} would go the other way by {amount}."
 
 # %% ../../nbs/scorecard/05_edits.ipynb #8de077c5
-def place_of(encoder: Encoder, name: Hashable) -> int:
-    "Where a column's curve stands among the terms."
-    names = [column.name for column in encoder.columns]
-    if name not in names:
-        left_out = dict(encoder.left_out)
-        reason = f"was left out ({left_out[name]})" if name in left_out else "is not in the model"
-        raise ValueError(f"The column {name!r} {reason}, so it has no curve.")
-    return names.index(name)
-
-
 def with_values(model: AdditiveModel, place: int, side: Side, curve: np.ndarray) -> AdditiveModel:
     "A model whose term at `place` has this `curve` for `side`."
     values = model.terms[place].values.astype(float)

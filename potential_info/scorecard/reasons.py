@@ -49,7 +49,7 @@ def _spelled(text: str, kind: str) -> str:
         return "missing"
     if kind == "f":
         return np.format_float_positional(float(text), DECIMALS, fractional=abs(float(text)) >= 1, trim="-")
-    return text.removesuffix(" 00:00:00") if kind == "M" else text
+    return text.removesuffix(" 00:00:00") if kind in "Mm" else text
 
 
 def _facts(subject: Hashable, cells: pd.Series) -> np.ndarray:

@@ -226,6 +226,7 @@ def test_each_way_to_give_a_curve(values):
         ("age", None, "finite number"),
         ("age", ["a", "b", "c"], "one number at each point"),
         ("age", pd.DataFrame({"a": [1]}), "needs the columns"),
+        ("age", pd.DataFrame({"value": [20], "contribution": [1], "multiplier": [2]}), "disagree"),
         ("job", {"boss": 1}, "no point at 'boss'"),
     ],
 )
@@ -249,6 +250,12 @@ def test_an_edit_moves_one_term_and_drops_what_no_longer_holds(kind, cards, tmp_
             new.predict_interval(X)
     new.save(tmp_path / "card.pinfo")
     assert pi.load(tmp_path / "card.pinfo").contributions(X).equals(new.contributions(X))
+
+
+def test_a_rate_is_edited_by_its_multipliers():
+    card, X = by_hand(Rate("claims")), pd.DataFrame({"age": [40], "job": ["none"]})
+    new = card.with_curve("age", pd.DataFrame({"value": [40], "multiplier": [3]}))
+    assert_allclose(new.predict(X), 3 * card.predict(X))
 
 
 def test_an_edit_of_one_class_leaves_the_others(cards):
