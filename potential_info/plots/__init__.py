@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['against_depth', 'depth', 'information', 'measure', 'selectivity', 'weights_beside', 'hinton', 'potentiality_map',
            'strongest_connections', 'weight_grid', 'effects', 'importance', 'curve', 'curves', 'interactions', 'pair',
-           'reasons', 'calibration', 'threshold']
+           'reasons', 'waterfall', 'calibration', 'threshold']
 
 # %% ../../nbs/plots/00_index.ipynb #4e1bb9bb
 from .decisions import calibration, threshold
 from .explanations import curve, curves, effects, importance, interactions, reasons
 from .pairs import pair
 from .studies import against_depth, depth, information, measure, selectivity, weights_beside
+from .waterfalls import waterfall
 from .weights import hinton, potentiality_map, strongest_connections, weight_grid
 
 # %% ../../nbs/plots/00_index.ipynb #8a8a33b4
@@ -33,6 +34,7 @@ _all_ = [
     interactions,
     pair,
     reasons,
+    waterfall,
     calibration,
     threshold,
 ]

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
+from ..features.encoding import Encoder
 from ..interpretation.explanation import Explanation
 from ..interpretation.markup import readable
 from ..interpretation.wording import acts_through, shown
@@ -40,7 +42,7 @@ from potential_info.plots.style import (
 
 # %% auto #0
 __all__ = ['WIDTH', 'TAIL_SHARE', 'LONG_TAIL', 'subject', 'doubt', 'importance', 'effects', 'view_of', 'on_axis', 'mark_axis',
-           'curve', 'curves', 'interactions', 'reasons']
+           'curve', 'curves', 'interactions', 'one_row', 'gathered', 'reasons']
 
 # %% ../../nbs/plots/04_explanations.ipynb #954afbe8
 WIDTH = 4.6  # inches: still legible when shrunk to a phone's screen
@@ -281,7 +283,7 @@ def interactions(why: Explanation, top: int = 10, ax: Axes | Figure | None = Non
     return ax
 
 # %% ../../nbs/plots/04_explanations.ipynb #f1e2ee3d
-def _one_row(row: Any) -> Any:
+def one_row(row: Any) -> Any:
     "A table of one row, from the ways that people pass one."
     if isinstance(row, pd.Series | dict):
         row = pd.DataFrame([row])
@@ -292,19 +294,28 @@ def _one_row(row: Any) -> Any:
     return row
 
 # %% ../../nbs/plots/04_explanations.ipynb #81ccd567
+def gathered(
+    encoder: Encoder, row: pd.DataFrame, terms: Sequence[tuple[Hashable, ...]], sizes: Any, top: int
+) -> list[tuple[str, np.ndarray]]:
+    "A name and the terms' places for each bar: the `top` largest, in the row's own values, and then the rest as one."
+    if not isinstance(top, Integral) or top < 0:
+        raise ValueError(f"top must be a whole number from 0 up, not {top!r}.")
+    cells = row.astype(object).iloc[0].to_dict() | encoder.parts_of(row)
+    order = np.argsort(-np.abs(sizes), kind="stable")
+    labels = [" × ".join(f"{name} = {shown(cells.get(name))}" for name in term) for term in terms]
+    rest = [(f"the other {len(order) - top:,}", order[top:])] if len(order) > top else []
+    return [(labels[place], np.array([place])) for place in order[:top]] + rest
+
+# %% ../../nbs/plots/04_explanations.ipynb #5464c354
 def reasons(model: Any, row: Any, label: Any = None, top: int = 10, ax: Axes | Figure | None = None) -> Axes:
     "Why a fitted model predicts what it does for one `row`, such as `X.iloc[[0]]`."
-    row = _one_row(row)
+    row = one_row(row)
     row = model.encoder_.named(row)
     why, parts = model.explain(label), model.contributions(row, label).iloc[0]
     *columns, baseline, together = parts.to_numpy()
-    cells = row.astype(object).iloc[0].to_dict() | model.encoder_.parts_of(row)
-    order = np.argsort(-np.abs(columns), kind="stable")
     terms = [*((name,) for name in model.encoder_.names), *model.compress().pairs]
-    labels = [" × ".join(f"{name} = {shown(cells.get(name))}" for name in term) for term in terms]
-    rows = [(labels[i], columns[i]) for i in order[:top]]
-    if len(order) > top:
-        rows.append((f"the other {len(order) - top:,}", np.take(columns, order[top:]).sum()))
+    groups = gathered(model.encoder_, row, terms, columns, top)
+    rows = [(name, np.take(columns, places).sum()) for name, places in groups]
     names, values = zip(*rows, ("other interactions" if len(terms[-1]) == 2 else "interactions", together), strict=True)
     ax = axes(ax, WIDTH + 1, rows_height(names) + 0.2 + 0.3 * wrap(why.shown_in, 40).count("\n"))
     bars(ax, names, values)
