@@ -29,7 +29,11 @@ def read(path: Path) -> NotebookNode:
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.source = "" if "hide" in NBDEV_DIRECTIVE.findall(cell.source) else NBDEV_DIRECTIVE.sub("", cell.source)
-            cell.outputs = [output for output in cell.outputs if WIDGET not in output.get("data", {})]
+            cell.outputs = [
+                output
+                for output in cell.outputs
+                if output.get("data", {}).pop(WIDGET, None) is None or "text/html" in output.data
+            ]
         else:
             cell.source = INCLUDE.sub(lambda m: (ROOT / "benchmarks" / m[1]).read_text(encoding="utf-8"), cell.source)
     notebook.cells = [cell for cell in notebook.cells if cell.source.strip()]

@@ -55,14 +55,14 @@ def sketch(
             "after": y(after[place]),
             "share": round(float(shares[place] / shares.max()), 3),
             "label": label,
-            "hint": f"{label}: {spell(after[place])} (was {spell(before[place])}), {shares[place]:.1%} of the training rows",
+            "hint": f"{label}: {spell(after[place])} (was {spell(before[place])}), {shares[place]:.1%} of the rows",
         }
         for place, label in enumerate(labels_of(points_of(column)))
     ]
     page = _TEMPLATE.render(
         points=points,
         joined=points[:-1] if isinstance(column, Numbers) else [],
-        labelled=points[:: -math.ceil(len(points) / MOST_LABELS)],
+        labelled=points[::-1][:: math.ceil(len(points) / MOST_LABELS)],
         chosen=[points[place] for place in chosen],
         ticks=[(y(tick), multiplier(tick) if multiplies else compact(tick), tick == 0) for tick in ticks],
         size={"width": WIDTH, "height": HEIGHT, "step": round(step, 2)},
