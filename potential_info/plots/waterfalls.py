@@ -56,19 +56,21 @@ def walk_of(card: Scorecard, row: Any, side: Side, top: int) -> Walk:
     return Walk(names, side.sign * outputs[:, side.output], predictions)
 
 # %% ../../nbs/plots/08_waterfall.ipynb #91dbcb06
-def _chance(probability: float, _position: Any = None) -> str:
+def _chance(probability: float) -> str:
     return "<0.1%" if probability < 0.001 else ">99.9%" if probability > 0.999 else f"{probability:.1%}"
 
 
 def _notes(walk: Walk, target: Target, in_probability: bool) -> list[str]:
+    changes = np.diff(walk.totals)
+    digits = max(0, 2 - int(np.floor(np.log10(abs(changes).max(initial=0) or 1))))  # three for the largest step
+    steps, so_far = [f"{step:+z,.{digits}f}" for step in changes], [f"{total:z,.{digits}f}" for total in walk.totals]
+    if isinstance(target, Rate):
+        steps, so_far = list(map(multiplier, changes)), list(map(readable, walk.predictions))
+    if isinstance(target, Classes):
+        so_far = list(map(_chance, walk.predictions))
     if in_probability:
         steps = [f"{100 * step:+z.1f}" for step in np.diff(walk.predictions)]
-    elif isinstance(target, Rate):
-        steps = list(map(multiplier, np.diff(walk.totals)))
-    else:
-        steps = ["+" * bool(step >= 0) + readable(step) for step in np.diff(walk.totals) + 0]
-    start, *later = so_far = list(map(_chance if isinstance(target, Classes) else readable, walk.predictions))
-    notes = [start, *map("{} → {}".format, steps, later), so_far[-1]]
+    notes = [so_far[0], *map("{} → {}".format, steps, so_far[1:]), so_far[-1]]
     return [note.replace("-", "−") for note in notes]
 
 
@@ -154,9 +156,9 @@ def waterfall(
     side = card.side if label is None else target.side(label)
     walk = walk_of(card, row, side, top)
     names, notes = [*walk.names, "prediction"], _notes(walk, target, in_probability)
-    title = f"The {_subject(target, side)}: from {notes[0]} to {notes[-1]}"
-    ax = axes(ax, WIDTH + 2, rows_height(names) + 0.2 + 0.3 * wrap(title, 44).count("\n"))
+    title = f"Predicted {_subject(target, side)}: {notes[-1]}"
+    ax = axes(ax, WIDTH + 2, rows_height(names) + 0.2 + 0.3 * wrap(title, 50).count("\n"))
     _draw_steps(ax, names, walk.predictions if in_probability else walk.totals, notes)
     _mark_scale(ax, target, side, in_probability)
-    caption(ax.set_title, title, 44)
+    caption(ax.set_title, title, 50)
     return ax

@@ -259,6 +259,18 @@ def test_the_reader_switches_teams_in_jupyterlab(page, lab, blended, tmp_path):
     expect(run_cell(page, "print(teams.team)")).to_have_text("additive")
 
 
+def test_a_curve_is_edited_in_jupyterlab(page, lab, blended, tmp_path):
+    blended.compress().save(path := tmp_path / "card.pinfo")
+    open_lab(page, lab)
+    output = run_cell(page, f"import potential_info as pi\n(editor := pi.edit(pi.load({str(path)!r})))")
+    output.locator("select[multiple]").select_option(index=[0, 1])
+    expect(output.locator(".curve-sketch .chosen")).to_have_count(2)
+    output.get_by_role("spinbutton").fill("0.12345")
+    output.get_by_role("button", name="Set", exact=True).click()
+    expect(output.locator("li")).to_have_count(1)
+    expect(run_cell(page, "print(editor.card.curve(0).tolist()[:2])")).to_have_text("[0.12345, 0.12345]")
+
+
 def test_the_playground_retrains_in_jupyterlab(page, lab):
     open_lab(page, lab)
     output = run_cell(page, "from potential_info.playground import Playground\n(playground := Playground())")
