@@ -5,7 +5,7 @@
 # %% ../nbs/engine/15_history.ipynb #ceaf89db
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -49,6 +49,7 @@ class History:
     train_loss: np.ndarray  # (frames, networks)
     validation_loss: np.ndarray | None  # (frames, networks), if there were validation rows
     constant_loss: np.ndarray  # (networks,) training loss of the best constant
+    measured: dict[str, np.ndarray] = field(default_factory=dict)  # `measures`, taken before the weights were rounded
 
     def weights(self, assimilated: bool = False) -> list[np.ndarray]:
         "Each layer's weights, shaped `(frames, networks, out, in)`: at the steps' ends, or just after assimilation."
@@ -60,7 +61,10 @@ class History:
         from potential_info.theory import MEASURES  # here, so that a model can be opened without torch
 
         layers = self.weights()
-        return {name: np.stack([measure(w) for w in layers], -1) for name, measure in MEASURES.items()}
+        return {
+            name: self.measured[name] if name in self.measured else np.stack([measure(w) for w in layers], -1)
+            for name, measure in MEASURES.items()
+        }
 
     @cached_property
     def collective(self) -> np.ndarray:

@@ -25,14 +25,15 @@ from ..scorecard.frames import points_of, shares_of
 from ..scorecard.printing import labels_of
 
 # %% auto #0
-__all__ = ['LEAST_SHARE', 'Reshaping', 'RESHAPINGS', 'scores_of', 'Editor', 'edit']
+__all__ = ['LEAST_SHARE', 'ROUNDING', 'Reshaping', 'RESHAPINGS', 'scores_of', 'Editor', 'edit']
 
 # %% ../../nbs/explorer/06_editor.ipynb #2f2cec05
 LEAST_SHARE = 1e-9  # so that points which training never met still have a mean
+ROUNDING = 1e-12  # a relative change so small is no edit
 Reshaping = Callable[[np.ndarray, np.ndarray], Any]  # from some points' values and shares to their new values
 
 RESHAPINGS: dict[str, Reshaping] = {
-    "Flatten": lambda values, shares: np.average(values, weights=shares) if np.ptp(values) else values,
+    "Flatten": lambda values, shares: np.average(values, weights=shares),
     "Make rise": lambda values, shares: isotonic_regression(values, sample_weight=shares),
     "Make fall": lambda values, shares: isotonic_regression(values, sample_weight=shares, increasing=False),
 }
@@ -136,7 +137,9 @@ class _Controls(_Versions):
         chosen = np.intersect1d(chosen, self._column.ordered) if action in _NEED_ORDER else chosen
         if not len(chosen):
             raise ValueError("Choose some points of the curve first.")
-        curve[chosen] = self._new_value() if action == "Set" else RESHAPINGS[action](curve[chosen], shares[chosen])
+        values = self._new_value() if action == "Set" else RESHAPINGS[action](curve[chosen], shares[chosen])
+        if not np.allclose(values, curve[chosen], rtol=ROUNDING, atol=0):
+            curve[chosen] = values
         return curve
 
 # %% ../../nbs/explorer/06_editor.ipynb #58c417fc
@@ -147,6 +150,7 @@ class Editor(_Controls, widgets.VBox):
         self._start(card, X, y, exposure)
         controls = widgets.HBox(self._make_controls(), layout=_WRAPPED | {"width": "244px", "flex": "none"})
         self.message, self._sketch, self._summary = widgets.HTML(), widgets.HTML(), widgets.HTML()
+        self._sketch.layout.flex = "1 1 400px"
         super().__init__([widgets.HBox([controls, self._sketch], layout=_WRAPPED), self.message, self._summary])
         self.column.observe(lambda _: self._list_points(), "index")
         self.points.observe(lambda _: self._follow_points(), "index")

@@ -26,15 +26,20 @@ __all__ = ['MOST_EXACT_BYTES', 'write_team', 'read_team']
 MOST_EXACT_BYTES = 2**18  # of a team's snapshots
 
 
+def _write_measures(measures: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    return {f"history.measure.{name}": values for name, values in measures.items()}
+
+
 def _write_snapshots(team: Team, exact: bool) -> dict[str, np.ndarray]:
     starts, ends = team.history.assimilated, team.history.parameters
     if exact or starts.nbytes + ends.nbytes <= MOST_EXACT_BYTES:
-        return {"history.assimilated": starts, "history.trained": ends}
+        return _write_measures(team.history.measured) | {"history.assimilated": starts, "history.trained": ends}
     in_turn = np.stack([starts, ends], 1).reshape(-1, *ends.shape[1:])
     chosen = ends[team.frames, np.arange(len(team.frames))]
-    return write_rounded(team.history.architecture, in_turn) | {"networks.chosen": chosen}
+    measures = _write_measures(team.history.measures)
+    return write_rounded(team.history.architecture, in_turn) | measures | {"networks.chosen": chosen}
 
-
+# %% ../../nbs/storage/05_teams.ipynb #92c17f5f
 def _read_snapshots(arrays: Arrays, architecture: Architecture, frames: int, chosen: np.ndarray) -> list[np.ndarray]:
     "The parameters at the steps' starts, and at their ends."
     stack = len(chosen), sum(architecture.counts)
@@ -45,7 +50,7 @@ def _read_snapshots(arrays: Arrays, architecture: Architecture, frames: int, cho
     ends[chosen, np.arange(len(chosen))] = arrays.take("networks.chosen", "float32", *stack)
     return [starts, ends]
 
-# %% ../../nbs/storage/05_teams.ipynb #92c17f5f
+# %% ../../nbs/storage/05_teams.ipynb #7c14ee70
 def _write_history(team: Team, exact: bool) -> dict[str, np.ndarray]:
     history = team.history
     arrays = {
@@ -60,7 +65,7 @@ def _write_history(team: Team, exact: bool) -> dict[str, np.ndarray]:
 
 def _read_history(arrays: Arrays, architecture: Architecture, steps: np.ndarray, chosen: np.ndarray) -> History:
     starts, ends = _read_snapshots(arrays, architecture, len(steps), chosen)
-    each = "float32", len(steps), len(chosen)
+    each, measures = ("float32", len(steps), len(chosen)), arrays.under("history.measure.")
     return History(
         architecture,
         steps,
@@ -70,6 +75,7 @@ def _read_history(arrays: Arrays, architecture: Architecture, steps: np.ndarray,
         arrays.take("history.train_loss", *each),
         arrays.take("history.validation_loss", *each) if "history.validation_loss" in arrays.arrays else None,
         arrays.take("history.constant_loss", "float32", len(chosen)),
+        {name: measures.take(name, "float64", *each[1:], len(architecture.counts)) for name in measures.arrays},
     )
 
 # %% ../../nbs/storage/05_teams.ipynb #1b426f31

@@ -74,7 +74,7 @@ def reloaded(tmp_path):
     return round_trip
 
 
-def assert_same(first, second, table=X, history=True):
+def assert_same(first, second, table=X):
     assert type(first) is type(second)
     assert_array_equal(first.predict(table), second.predict(table), strict=True)
     for label in getattr(first, "classes_", [None]):
@@ -87,8 +87,7 @@ def assert_same(first, second, table=X, history=True):
             assert_frame_equal(ours.curve(name), theirs.curve(name), check_exact=True)
         for pair in ours.interactions[["first", "second"]].to_numpy(object):
             assert_frame_equal(ours.pair(*pair), theirs.pair(*pair), check_exact=True)
-    if history:
-        assert_frame_equal(first.history_.to_frame(), second.history_.to_frame(), check_exact=True)
+    assert_frame_equal(first.history_.to_frame(), second.history_.to_frame(), check_exact=True)
     assert str(first.compress()) == str(second.compress())
 
 
@@ -137,7 +136,7 @@ def test_teams_pairs_and_many_levels_come_back_bit_for_bit(default, tmp_path):
     (model, path), rows = default, shop_rows(300, 1)[0]
     assert len(model.fitted_.teams) > 1 and ("a", "b") in model.compress().pairs
     assert len(model.encoder_.columns[2].levels) == 700 and model.encoder_.parts
-    assert_same(model, again := pi.load(path), rows, history=False)
+    assert_same(model, again := pi.load(path), rows)
     for pairs in (0, "auto", 99):
         ours, theirs = model.compress(pairs=pairs), again.compress(pairs=pairs)
         assert_array_equal(ours.decision_function(rows), theirs.decision_function(rows))
