@@ -18,7 +18,6 @@ from ..features.encoding import Column
 from ..features.numbers import Numbers
 from ..interpretation.markup import as_text, multiplier, readable
 from ..palette import NEUTRAL, POSITIVE
-from ..plots.style import compact
 from ..scorecard.frames import points_of, shares_of
 from ..scorecard.printing import labels_of
 
@@ -64,7 +63,7 @@ def sketch(
         joined=points[:-1] if isinstance(column, Numbers) else [],
         labelled=points[::-1][:: math.ceil(len(points) / MOST_LABELS)],
         chosen=[points[place] for place in chosen],
-        ticks=[(y(tick), multiplier(tick) if multiplies else compact(tick), tick == 0) for tick in ticks],
+        ticks=[(y(tick), multiplier(tick) if multiplies else f"{tick:z,.9g}", tick == 0) for tick in ticks],
         size={"width": WIDTH, "height": HEIGHT, "step": round(step, 2)},
         colours={"before": NEUTRAL, "after": POSITIVE},
         name=column.name,

@@ -13,7 +13,6 @@ from functools import cached_property
 import numpy as np
 from scipy import linalg, sparse
 
-from ..engine import sparse_rows
 from ..features.encoding import Column, Encoder, Values
 from ..features.levels import Levels
 from .terms import corners
@@ -49,6 +48,8 @@ class Hats:
 
     @cached_property
     def matrix(self) -> sparse.csr_array:
+        from potential_info.engine import sparse_rows  # here, so that a card is opened without Numba
+
         return sparse_rows.as_matrix(self.index, self.value, self.size)
 
     @cached_property
@@ -56,6 +57,8 @@ class Hats:
         return self.matrix.T
 
     def gram(self, weight: np.ndarray) -> np.ndarray:
+        from potential_info.engine import sparse_rows  # likewise
+
         return sparse_rows.gram(self.index, self.value, weight, self.size, n_jobs=1)
 
 # %% ../../nbs/interpretation/02_design.ipynb #5ea3715f

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..engine import kernel
 from ..engine.lookup import Cells
 from ..features.encoding import Encoder, Values
 from ..features.targets import Target
@@ -29,6 +28,7 @@ _EXACT: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 
 def outputs_in_order(architecture: Architecture, stack: np.ndarray, x: np.ndarray, n_jobs: int | None) -> np.ndarray:
     "As `kernel.outputs`, but a layer at a time, with activations that never fall."
+    from potential_info.engine import kernel  # here, so that a card is opened without Numba
 
     def sums(layer: np.ndarray, inputs: np.ndarray) -> np.ndarray:
         linear = Architecture((layer.shape[1] - 1, len(layer)))
@@ -58,6 +58,8 @@ class Design:
 
     def outputs(self, stack: np.ndarray, values: Values, n_jobs: int | None, in_order: bool) -> np.ndarray:
         "Each network's last layer, shaped `(networks, rows, outputs)`."
+        from potential_info.engine import kernel  # likewise
+
         if in_order:
             return outputs_in_order(self.architecture, stack, self.encoder.inputs(values), n_jobs)
         return kernel.outputs(self.architecture, stack, self.table(values), n_jobs)

@@ -59,7 +59,11 @@ def test_reshaping_keeps_the_mean_and_leaves_the_gap(card, button, sign):
 def test_a_refused_or_empty_edit_changes_nothing_and_says_why(card):
     editor = pi.edit(card, X, y)
     editor.column.value = "b"
-    for request, saying in [(("Set", [0], -99), "monotone"), (("Make fall", range(4)), "already"), (("Set", []), "Choose")]:
+    for request, saying in [
+        (("Set", [0], -99), "monotone"),
+        (("Make fall", range(4)), "already"),
+        (("Set", []), "Choose"),
+    ]:
         press(editor, *request)
         assert editor.card is card and saying in editor.message.value
 
