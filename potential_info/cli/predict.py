@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from argparse import Namespace
 from collections.abc import Hashable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -196,9 +197,18 @@ def _lines(source: Source, pieces: Iterable[tuple[Table, pd.DataFrame]], args: N
     source.card.encoder.read(sample.rows)  # warns of columns that have changed since training
 
 
+def _read_ahead(pieces: Iterator[tuple[Table, pd.DataFrame]]) -> Iterator[tuple[Table, pd.DataFrame]]:
+    "The same pieces, each read while the one before it is predicted."
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(next, pieces, None)
+        while piece := coming.result():
+            coming = reader.submit(next, pieces, None)
+            yield piece
+
+# %% ../../nbs/cli/06_predict.ipynb #5a423113
 def run(args: Namespace, reading: dict[str, Any]) -> None:
     "Carry out `predict`. `reading` holds the options of `read_table` that were given."
     check_outputs({"the model": args.model, "the table": args.table}, {"--out": args.out})
     source = Source.load(args.model)
     pieces = read_for(source.card.encoder, source.reading, args.table, source.card.target.exposure, **reading)
-    deliver(_lines(source, pieces, args), args.out)
+    deliver(_lines(source, _read_ahead(pieces), args), args.out)

@@ -18,7 +18,6 @@ from statistics import mode
 from typing import Any
 
 import charset_normalizer
-import clevercsv
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -144,11 +143,16 @@ def find_delimiter(data: bytes) -> str:
     if spaced and _longest_run(_with_tabs(top.replace(b"\t", b"_")), "\t") > max(1, *runs.values()):
         return " "
     marks = [mark for mark, run in runs.items() if run == max(runs.values()) > 0] or [","]
+    if len(marks) == 1:
+        return marks[0]
+
+    import clevercsv  # which takes a third as long to import as pandas
+
     dialect = clevercsv.Detector().detect(
         top[:_SNIFFED_BYTES].decode(errors="ignore").replace("\0", ""), delimiters=marks
     )
     delimiter = (dialect and dialect.delimiter) or marks[0]
-    if delimiter == "," and len(marks) > 1:  # the commas may well be decimal
+    if delimiter == ",":  # the commas may well be decimal
         raise TableError("The rows can be split in more than one way.", *(Fix("delimiter", m) for m in marks[::-1]))
     return delimiter
 
