@@ -21,7 +21,7 @@ model.save(f"{sys.argv[1]}/model")
 model.compress().save(f"{sys.argv[1]}/card")
 X.to_csv(f"{sys.argv[1]}/credit.csv", index=False)
 """
-COPIES_AND_RUNS = {1: 3, 225: 2, 900: 1}
+COPIES_AND_RUNS = {1: 3, 225: 1, 675: 1}
 
 
 def process(*command):

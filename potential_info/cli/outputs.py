@@ -72,16 +72,17 @@ def _bytes_of(cells: pa.LargeStringArray) -> bytes:
     return data[start:stop].to_pybytes()
 
 
-def _holds_any(cells: pa.LargeStringArray, characters: str) -> bool:
+def _may_hold(cells: pa.LargeStringArray, characters: str) -> bool:
+    "Never false if one of the characters is there. It looks for their first bytes alone, which is quickest."
     data = _bytes_of(cells)
-    return any(character.encode() in data for character in characters)
+    return any(character.encode()[0] in data for character in characters)
 
 # %% ../../nbs/cli/02_outputs.ipynb #81a07ca2
 def defused(cells: pa.LargeStringArray) -> pa.LargeStringArray:
     "The same cells, none of which can run as a formula."
-    if not _holds_any(cells, "-+=@－＋＝＠\t\r"):
+    if not _may_hold(cells, "-+=@－＋＝＠\t\r"):
         return cells
-    if _holds_any(cells, ",;\t\r\n"):
+    if _may_hold(cells, ",;\t\r\n"):
         cells = pc.replace_substring_regex(cells, _INNER_FORMULA, r"\1'\2")
     runs = pc.and_not(pc.match_substring_regex(cells, _FORMULA), pc.match_substring_regex(cells, _AMOUNT))
     return pc.if_else(runs, pc.utf8_replace_slice(cells, 0, 0, "'"), cells) if pc.any(runs).as_py() else cells
@@ -91,7 +92,7 @@ _text = partial(pa.scalar, type=pa.large_string())
 
 
 def _quoted(cells: pa.LargeStringArray, delimiter: str) -> pa.LargeStringArray:
-    if not _holds_any(cells, f'"\r\n{delimiter}'):
+    if not _may_hold(cells, f'"\r\n{delimiter}'):
         return cells
     needed = pc.match_substring_regex(cells, rf'["\r\n\x{ord(delimiter):02x}]')
     quoted = pc.binary_join_element_wise(_text('"'), pc.replace_substring(cells, '"', '""'), _text('"'), _text(""))
