@@ -77,13 +77,13 @@ def _lesson(
 
 # %% ../../nbs/interpretation/24_foreign.ipynb #0491b708
 def _pull(sample: Encoded, outputs: np.ndarray) -> np.ndarray:
-    columns, ones = sample.encoder.columns, np.ones(len(outputs))
+    columns = sample.encoder.columns
     if len(columns) <= MOST_PAIRED_COLUMNS:
         return np.ones(len(columns))
     pull, centred = [], outputs - outputs.mean(0)
     for column in columns:
         point = column.locate(sample.values[column.name]).round().astype(int)
-        counts = np.bincount(point, ones)
+        counts = np.bincount(point)
         pull.append(
             sum(np.bincount(point, each) ** 2 @ (1 / (counts + 1)) - each.var() * len(counts) for each in centred.T)
         )
