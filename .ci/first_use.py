@@ -2,6 +2,7 @@
 
 import os
 import re
+import sqlite3
 import sys
 import warnings
 from dataclasses import replace
@@ -29,6 +30,12 @@ assert explorer.get_state() and "Seniority" in explorer.to_html()
 
 model.save("credit.pinfo")
 assert (pi.load("credit.pinfo").predict_proba(X) == model.predict_proba(X)).all()
+
+card, database = model.compress(), sqlite3.connect(":memory:")
+X.to_sql("loans", database)
+(chances,) = zip(*database.execute(card.to_sql("loans", keep=[])), strict=True)
+assert abs(card.predict_proba(X)[:, 1] - chances).max() < 1e-6
+database.close()
 
 X.rename(columns={"Income": "収入の合計"}).to_csv("credit.csv", index=False, encoding="cp932")
 X.to_excel("credit.xlsx", index=False)

@@ -110,20 +110,41 @@ def _predict_arguments(add: Callable[..., Any]) -> None:
     add("--label", metavar="CLASS", help="give the reasons for this class (default: each row's predicted class)")
 
 # %% ../../nbs/cli/07_arguments.ipynb #83ea8ecc
+def _export_arguments(add: Callable[..., Any]) -> None:
+    add("model", metavar="MODEL_OR_CARD", type=_path, help="a saved model or card")
+    add("--table", metavar="NAME", help="the database's table that the query reads")
+    add("--dialect", choices=["sqlite", "duckdb", "postgres"], help="the database (default: sqlite)")
+    add("--schema", metavar="NAME", help="the table's schema")
+    add("--keep", metavar="COLUMN", nargs="*", action="extend", help="return only these beside the prediction")
+    add("--rename", metavar=("COLUMN", "NAME"), nargs=2, action="append", help="a column's name in the database")
+    add("--exposure", metavar="COLUMN", help="what each count or cost is over (default: one unit)")
+    add("--label", metavar="CLASS", help="the class to speak of (default: the card's own, or the last)")
+    add("--pairs", metavar="N", type=_whole(0), help="how many pairs a model's card gets (default: those it kept)")
+    add(
+        "--out",
+        metavar="FILE",
+        type=_path,
+        help="FILE.csv is the card's table, FILE.pinfo the card, any other the query",
+    )
+
+# %% ../../nbs/cli/07_arguments.ipynb #32cfa529
 _COMMANDS = {
     "analyze": (_analyze_arguments, "(TABLE --target COLUMN | --dataset NAME)", "Find what predicts a column."),
     "predict": (_predict_arguments, "MODEL TABLE", "Add a saved model's predictions to a table."),
+    "export": (_export_arguments, "MODEL_OR_CARD", "Write a model's card as SQL, as a table or as a card file."),
 }
 
-# %% ../../nbs/cli/07_arguments.ipynb #32cfa529
+# %% ../../nbs/cli/07_arguments.ipynb #a00c23fa
 def _parse(argv: Sequence[str] | None) -> tuple[argparse.Namespace, dict[str, Any]]:
     "The arguments, and those of them that are about reading the file."
     parser = _Parser("potential-info", description="Neural networks for tables, compressed into effects and curves.")
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
-    choices = parser.add_subparsers(dest="command", required=True, metavar="{analyze,predict}")
+    choices = parser.add_subparsers(dest="command", required=True, metavar="{analyze,predict,export}")
     for name, (arguments, usage, about) in _COMMANDS.items():
         command = choices.add_parser(name, help=about, description=about, usage=f"%(prog)s {usage} [options]")
         arguments(command.add_argument)
+        if name == "export":  # which reads no table
+            continue
         group = command.add_argument_group("reading the file", "Rarely needed: a message names the one to use.")
         for option, settings in _READING.items():
             group.add_argument("--" + option.replace("_", "-"), default=argparse.SUPPRESS, **settings)
@@ -143,9 +164,9 @@ def _parse(argv: Sequence[str] | None) -> tuple[argparse.Namespace, dict[str, An
 
 # %% ../../nbs/cli/07_arguments.ipynb #d3e769aa
 def _command(name: str) -> Callable[[argparse.Namespace, dict[str, Any]], None]:
-    from potential_info.cli import analyze, predict
+    from potential_info.cli import analyze, export, predict
 
-    return analyze.run if name == "analyze" else predict.run
+    return {"analyze": analyze.run, "predict": predict.run, "export": export.run}[name]
 
 
 def _message(error: Exception) -> str:

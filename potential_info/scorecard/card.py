@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import html
 import warnings
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, TypeVar
@@ -31,7 +31,7 @@ from .reasons import reasons_of
 
 # %% auto #0
 __all__ = ['Card', 'decision_function', 'predict', 'predict_proba', 'predict_interval', 'score', 'contributions', 'reasons',
-           'to_frame', 'points', 'total_points', 'curve', 'with_curve', 'fit', 'Scorecard', 'card_of']
+           'to_frame', 'points', 'total_points', 'curve', 'with_curve', 'fit', 'to_sql', 'Scorecard', 'card_of']
 
 # %% ../../nbs/scorecard/08_card.ipynb #1bfd90f4
 def _frame(card: Scorecard, X: Any) -> pd.DataFrame:
@@ -311,6 +311,55 @@ def fit(self: Card, X: Any, y: Any = None, sample_weight: Any = None) -> Card:
     )
     return self
 
+# %% ../../nbs/scorecard/08_card.ipynb #10194059
+def to_sql(
+    self: Scorecard,
+    table: str,
+    dialect: str = "sqlite",
+    *,
+    schema: str | None = None,
+    keep: Iterable[str] | None = None,
+    columns: Mapping[Hashable, str] | None = None,
+    exposure: str | None = None,
+) -> str:
+    """One `SELECT` that gives the card's prediction for each row of a table in a database.
+
+    Parameters
+    ----------
+    table : str
+        The name of a table or a view.
+    dialect : {"sqlite", "duckdb", "postgres"}
+    schema : str, optional
+    keep : list of str, optional
+        The table's columns to return. By default all; but if the training table had one called `prediction`, the
+        others that the card uses.
+    columns : dict, optional
+        The names in the database of those of the card's columns that have another there.
+    exposure : str, optional
+        The column that a count or a cost is over. Without it, the prediction is for one unit.
+
+    Returns
+    -------
+    str
+        The query. Its first column, `prediction`, is the number, or the probability of the card's `label`.
+
+    Examples
+    --------
+    >>> import sqlite3, potential_info as pi
+    >>> X, y = pi.datasets.load("credit")
+    >>> card = pi.PotentialClassifier(steps=20, random_state=0).fit(X[["Job", "Income"]], y).compress("bad")
+    >>> database = sqlite3.connect(":memory:")
+    >>> rows = X.to_sql("loans", database)
+    >>> (risk,) = database.execute(card.to_sql("loans", keep=[])).fetchone()
+    >>> bool(abs(risk - card.predict_proba(X)[0, 0]) < 1e-9)
+    True
+    >>> database.close()
+    """
+    from potential_info.scorecard.sql import query_of
+
+    options: dict[str, Any] = {"schema": schema, "keep": keep, "columns": columns, "exposure": exposure}
+    return query_of(self.model, self.encoder, self.target, self.side, table, dialect, **options)
+
 # %% ../../nbs/scorecard/08_card.ipynb #55ecbcfa
 @dataclass(eq=False, repr=False)
 class Scorecard(Estimator):
@@ -337,6 +386,7 @@ class Scorecard(Estimator):
     contributions, reasons = contributions, reasons
     to_frame, points, total_points = to_frame, points, total_points
     curve, with_curve = curve, with_curve
+    to_sql = to_sql
 
     @property
     def side(self) -> Side:
