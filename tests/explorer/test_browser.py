@@ -268,7 +268,8 @@ def test_a_curve_is_edited_in_jupyterlab(page, lab, blended, tmp_path):
     output.get_by_role("spinbutton").fill("0.12345")
     output.get_by_role("button", name="Set", exact=True).click()
     expect(output.locator("li")).to_have_count(1)
-    expect(run_cell(page, "print(editor.card.curve(0).tolist()[:2])")).to_have_text("[0.12345, 0.12345]")
+    values = run_cell(page, "print(editor.card.curve(editor.column.value).tolist()[:2])")
+    expect(values).to_have_text("[0.12345, 0.12345]")
 
 
 def test_the_playground_retrains_in_jupyterlab(page, lab):
