@@ -16,12 +16,12 @@ ONLY_READ = "import sys, pandas as pd; pd.read_csv(sys.argv[1])"
 PREPARE = """
 import sys, potential_info as pi
 X, y = pi.datasets.load("credit")
-model = pi.PotentialClassifier(random_state=0).fit(X, y)
+model = pi.PotentialClassifier(random_state=0, verbose=False).fit(X, y)
 model.save(f"{sys.argv[1]}/model")
 model.compress().save(f"{sys.argv[1]}/card")
 X.to_csv(f"{sys.argv[1]}/credit.csv", index=False)
 """
-COPIES_AND_RUNS = {1: 3, 225: 1, 675: 1}
+COPIES_AND_RUNS = {1: 2, 225: 1, 675: 1}
 
 
 def process(*command):
