@@ -6,7 +6,10 @@
 from __future__ import annotations
 
 import argparse
+import atexit
 import contextlib
+import gc
+import importlib
 import io
 import os
 import sys
@@ -102,12 +105,12 @@ def _analyze_arguments(add: Callable[..., Any]) -> None:
 
 # %% ../../nbs/cli/07_arguments.ipynb #99b1f0db
 def _predict_arguments(add: Callable[..., Any]) -> None:
-    add("model", metavar="MODEL", type=_path, help="a saved model")
+    add("model", metavar="MODEL", type=_path, help="a saved model or card")
     add("table", metavar="TABLE", type=_path, help="a file with the model's columns, in any order")
     add("--out", metavar="FILE.csv", type=_path, help="where to write (default: standard output)")
     add("--interval", metavar="LEVEL", type=_share, help="add the ends of a number's prediction interval, such as 0.9")
     add("--reasons", metavar="N", type=_whole(0), default=0, help="add each row's N largest contributions")
-    add("--label", metavar="CLASS", help="give the reasons for this class (default: each row's predicted class)")
+    add("--label", metavar="CLASS", help="give the reasons for this class (default: the predicted one, or a card's)")
 
 # %% ../../nbs/cli/07_arguments.ipynb #83ea8ecc
 def _export_arguments(add: Callable[..., Any]) -> None:
@@ -164,9 +167,13 @@ def _parse(argv: Sequence[str] | None) -> tuple[argparse.Namespace, dict[str, An
 
 # %% ../../nbs/cli/07_arguments.ipynb #d3e769aa
 def _command(name: str) -> Callable[[argparse.Namespace, dict[str, Any]], None]:
-    from potential_info.cli import analyze, export, predict
-
-    return {"analyze": analyze.run, "predict": predict.run, "export": export.run}[name]
+    "Import one command alone. Libraries make many objects and no garbage, so the collector need not search them."
+    gc.disable()
+    atexit.register(gc.freeze)
+    try:
+        return importlib.import_module(f"potential_info.cli.{name}").run
+    finally:
+        gc.enable()
 
 
 def _message(error: Exception) -> str:
