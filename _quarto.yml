@@ -21,6 +21,7 @@ website:
         contents:
           - guide/analysing.ipynb
           - guide/cards.ipynb
+          - guide/sql.ipynb
           - guide/panels.ipynb
           - guide/claims.ipynb
           - guide/rare_events.ipynb

@@ -39,11 +39,12 @@ def main() -> None:
         expected, in_python = predict(X).reshape(ROWS, -1)[:, -1], best_time(partial(predict, X))
         for dialect in DIALECTS:
             with Database.open(dialect) as database:
-                database.store("t", X)
-                query = card.to_sql("t", dialect, keep=[])
+                database.store("t", X.assign(row=np.arange(ROWS)))
+                query = card.to_sql("t", dialect, keep=["row"])
                 start = time.perf_counter()
-                error = abs(database.read(query).prediction - expected).max()
+                found = database.read(query)
                 seconds = time.perf_counter() - start
+            error = abs(found.prediction - expected[found.row]).max()  # rows may come back in any order
             figures = f"{len(query) / 1e3:.0f}", f"{seconds:.2f}", f"{seconds / in_python:.0f}", f"{error:.0e}"
             rows.append((name, dialect, *figures))
     columns = ["Card", "Database", "Query (KB)", "Seconds", "Times `predict`", "Largest difference"]
