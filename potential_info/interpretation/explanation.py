@@ -129,6 +129,10 @@ class Details:
         `share` is that of the rows there. The surface is straight between knots, and each line averages to zero."""
         return _with_multiplier(self, _pair(*self._source, (first, second)), "contribution")
 
+    def describe(self, name: Hashable, second: Hashable = None) -> str:
+        "What a column does, or how it acts together with a `second`, in plain words."
+        return wording.sentence(self, name) if second is None else wording.pair_sentence(self, name, second)
+
     def calibration(self) -> pd.DataFrame:
         "Groups of held-out rows: their `predicted` chance of `label`, and its `observed` share with a 95% interval."
         return _ranking(self).calibration()
@@ -138,6 +142,10 @@ class Details:
         return _ranking(self).thresholds()
 
 # %% ../../nbs/interpretation/18_explanation.ipynb #0a458263
+def _parts(why: Explanation) -> list[pd.DataFrame]:
+    return [why.leading_pairs, why.table] if len(why.leading_pairs) else [why.table]
+
+# %% ../../nbs/interpretation/18_explanation.ipynb #276c2363
 class Explanation(Details):
     """Why a model predicts what it does, for the class `label` (`None` in regression), in `unit`.
 
@@ -194,12 +202,9 @@ class Explanation(Details):
         "A few plain sentences, the gravest first."
         return list(wording.summary(self))
 
-    def _parts(self) -> list[pd.DataFrame]:
-        return [self.leading_pairs, self.table] if len(self.leading_pairs) else [self.table]
-
     def __repr__(self) -> str:
-        tables = [part.to_string(float_format=readable, max_rows=MOST_ROWS_SHOWN) for part in self._parts()]
+        tables = [part.to_string(float_format=readable, max_rows=MOST_ROWS_SHOWN) for part in _parts(self)]
         return "\n\n".join(["\n".join(self.summary), *tables])
 
     def _repr_html_(self) -> str:
-        return as_html(self.summary, self._parts())
+        return as_html(self.summary, _parts(self))

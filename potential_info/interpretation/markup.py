@@ -18,10 +18,12 @@ MOST_ROWS_SHOWN = 60
 
 
 def readable(number: float) -> str:
-    "About three digits, without an exponent for everyday sizes."
+    "At least three digits, with separators, and without an exponent for everyday sizes."
     if 100 <= abs(number) < 1e12:
         return f"{number:,.0f}"
-    return f"{number:.3f}" if 1e-3 <= abs(number) < 100 else f"{number:.2g}"
+    if 1e-4 <= abs(number) < 100:
+        return f"{number:.{max(3, 2 - math.floor(math.log10(abs(number))))}f}"
+    return f"{number:.3g}"
 
 # %% ../../nbs/interpretation/16_markup.ipynb #8a037248
 def multiplier(log: float) -> str:

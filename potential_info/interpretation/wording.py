@@ -18,7 +18,8 @@ from ..tables.labels import MISSING
 
 # %% auto #0
 __all__ = ['MOST_NAMED', 'MOST_PAIRS_NAMED', 'MOST_LEFT_OUT_NAMED', 'FLAT', 'constraints', 'how_well_found', 'what_is_known',
-           'summary', 'Grid', 'grid_of', 'shown', 'size', 'how_they_act', 'acts_through']
+           'summary', 'Grid', 'grid_of', 'shown', 'size', 'how_they_act', 'acts_through', 'direction', 'sentence',
+           'pair_sentence']
 
 # %% ../../nbs/interpretation/17_wording.ipynb #a64ff31c
 MOST_NAMED, MOST_PAIRS_NAMED, MOST_LEFT_OUT_NAMED = 5, 3, 10
@@ -197,3 +198,25 @@ def acts_through(why: Any, name: Any) -> list[Any]:
     "The partners in those of a column's detected pairs beside which its own curve is flat, the strongest first."
     pairs = why.notable_pairs[FLAT * why.notable_pairs["strength"] > why.table["importance"][name]]
     return [b if a == name else a for a, b in zip(pairs["first"], pairs["second"], strict=True) if name in (a, b)]
+
+# %% ../../nbs/interpretation/17_wording.ipynb #e448f32f
+def direction(why: Any, name: Any) -> str:
+    "Which way a column acts, in a few words, for a table's cell."
+    if partners := acts_through(why, name):
+        return f"acts together with {partners[0]}"
+    if not why.notable[name]:
+        return "may be noise" if why.tested else "barely used"
+    if (shape := why.table["shape"][name]) != "levels":
+        return shape
+    low, high = why.curve(name).sort_values("contribution")["value"].iloc[[0, -1]]
+    return f"higher for {_quoted(high)} than for {_quoted(low)}"
+
+
+def sentence(why: Any, name: Any) -> str:
+    "What a column does, in plain text that opens with its name and a colon."
+    return f"{name}: {direction(why, name)}."
+
+
+def pair_sentence(why: Any, first: Any, second: Any) -> str:
+    "How a listed pair acts, in plain text that opens with its names and a colon."
+    return f"{first} with {second}: {how_they_act(why, first, second)}"
