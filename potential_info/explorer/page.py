@@ -54,9 +54,15 @@ def settings_of(recordings: Sequence[Recording], given: dict[str, Any]) -> dict[
     return {"step": recordings[0].chosen_step(settings["network"])} | settings
 
 # %% ../../nbs/explorer/03_page.ipynb #d934e6c3
-SCRIPT, _STYLE, _PAGE = (
-    (files("potential_info") / "web" / f"explorer.{kind}").read_text(encoding="utf-8") for kind in ("js", "css", "html")
-)
+_WEB = files("potential_info") / "web"
+
+
+def _joined(suffix: str) -> str:
+    sources = sorted((_WEB / "explorer").iterdir(), key=lambda source: source.name)
+    return "\n".join(source.read_text(encoding="utf-8") for source in sources if source.name.endswith(suffix))
+
+
+SCRIPT, _STYLE, _PAGE = _joined(".js"), _joined(".css"), (_WEB / "explorer.html").read_text(encoding="utf-8")
 PAGE_BUDGET = 300_000  # bytes that showing an explorer adds to a saved notebook
 _SPARE_BYTES = 2000  # for the settings, and for what JSON adds to the styles
 

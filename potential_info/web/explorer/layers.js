@@ -1,0 +1,106 @@
+// A network's layers: all at once, and one enlarged.
+
+/** Every layer at once. A click enlarges one. */
+function overview(model, set) {
+  const layers = range(model.sizes.length - 1).map((k) => {
+    const [canvas, shape, size] = [make("canvas"), make("small"), make("small")];
+    const button = make(
+      "button.layer",
+      { onclick: () => set({ layer: k + 1 }) },
+      canvas,
+      `Layer ${k + 1}`,
+      shape,
+      size,
+    );
+    return { canvas, shape, size, button };
+  });
+  const draw = ({ matrices, layer, colours, view }) =>
+    layers.forEach(({ canvas, shape, size, button }, k) => {
+      const matrix = matrices[k];
+      paint(canvas, matrix, colours, 0, matrix.rows);
+      canvas.classList.toggle("dense", Math.max(matrix.rows, matrix.columns) > 64);
+      shape.textContent = `${model.sizes[view === "compressed" ? 0 : k]} → ${matrix.columns}`;
+      size.textContent = `max ${format(matrix.largest)}`;
+      button.ariaPressed = k === layer;
+    });
+  const row = make(
+    "div.overview",
+    { style: `max-width: ${128 * layers.length}px` },
+    ...layers.map(({ button }) => button),
+  );
+  return { element: make("div", {}, row), draw };
+}
+
+/** One layer, large, with names at its edges and a value under the pointer. */
+function enlarged(model) {
+  const [heading, grid, legend] = [make("h4"), make("div.matrix"), make("div.legend")];
+  const tip = make("div.tip", { role: "status", hidden: "" });
+  const ring = make("i.ring");
+  const element = make("section.enlarged", {}, heading, grid, legend, tip);
+  let built, strips, shown, pointed;
+
+  const unit = (level, index) => {
+    if (level === 0) return model.inputs[index];
+    return level === model.sizes.length - 1 ? model.outputs[index] : `unit ${index + 1}`;
+  };
+
+  function build(from, to, rows, columns) {
+    const every = (count, labels) => 2 ** Math.max(0, Math.ceil(Math.log2(count / labels)));
+    const named = to === model.sizes.length - 1 && columns <= 4;
+    const tops = range(columns).map((j) => (named ? unit(to, j) : j % every(columns, 12) ? "" : String(j + 1)));
+    const point = (row, canvas) => (event) => {
+      pointed = { row, column: Math.floor(placeIn(canvas, event)[0] * columns), canvas };
+      describe();
+    };
+    const onpointerleave = (event) => {
+      if (event.pointerType === "mouse") pointed = undefined;
+      describe();
+    };
+    grid.classList.toggle("dense", rows.length > 2 * PAGE || columns > 2 * PAGE);
+    grid.classList.toggle("tall", rows.length > 2 * PAGE);
+    grid.style.setProperty("--columns", columns);
+    grid.replaceChildren(
+      make("span"),
+      make(named ? "div.tops.named" : "div.tops", {}, ...tops.map((t) => make("span", {}, t))),
+    );
+    strips = rows.map((row) => {
+      const canvas = make("canvas");
+      const handlers = { onpointermove: point(row, canvas), onpointerdown: point(row, canvas), onpointerleave };
+      const label = rows.length > 2 * PAGE && row % every(rows.length, PAGE) ? "" : unit(from, row);
+      grid.append(make("span.name", {}, label), make("div.cells", handlers, canvas));
+      return { row, canvas };
+    });
+    pointed = undefined;
+  }
+
+  function describe() {
+    tip.hidden = ring.hidden = !pointed;
+    if (!pointed) return;
+    const { matrix, from, to, view } = shown;
+    const value = matrix.values[pointed.row * matrix.columns + pointed.column];
+    const size = `${format(Math.abs(value))} (relative ${format(matrix.largest ? Math.abs(value) / matrix.largest : 1)})`;
+    const names = `${unit(from, pointed.row)} → ${unit(to, pointed.column)}: `;
+    tip.replaceChildren(names, make("b", {}, view === "potentialities" ? size : format(value)));
+    pointed.canvas.after(ring);
+    ring.style.left = `${(100 * pointed.column) / matrix.columns}%`;
+    tip.style.bottom = `${element.getBoundingClientRect().bottom - pointed.canvas.getBoundingClientRect().top + 4}px`;
+  }
+
+  function draw({ matrices, layer, colours, view, listed }) {
+    const [matrix, from, to] = [matrices[layer], view === "compressed" ? 0 : layer, layer + 1];
+    const rows = from === 0 ? listed : range(matrix.rows);
+    const shape = `${from} ${to} ${rows}`;
+    if (shape !== built) build(from, to, rows, matrix.columns);
+    built = shape;
+    shown = { matrix, from, to, view };
+    for (const { row, canvas } of strips) paint(canvas, matrix, colours, row, 1);
+    const level = (k) => (k === 0 ? "inputs" : k === matrices.length ? "outputs" : `hidden layer ${k}`);
+    const what = from < layer ? `Layers 1–${to} multiplied out` : `Layer ${to}`;
+    heading.replaceChildren(what, make("small", {}, `rows: ${level(from)} · columns: ${level(to)}`));
+    const signed = view !== "potentialities";
+    const scale = make(signed ? "i" : "i.unsigned");
+    legend.replaceChildren(format(signed ? -matrix.largest : 0), scale, format(matrix.largest));
+    describe();
+  }
+  return { element, draw };
+}

@@ -1,0 +1,71 @@
+// One model's panel: it works out what is shown, and hands that to its parts.
+
+/** Which of a model's teams is shown. It is a menu where there is a Python to `ask` for another. */
+function teamOf(model, ask) {
+  if (!model.teams.length) return "";
+  if (!ask || model.teams.length === 1) return make("span.team", {}, new Map(model.teams).get(model.team));
+  return Object.assign(menu("Team", model.teams, ask), { value: model.team });
+}
+
+/** One model. `key` is the setting that holds its network. */
+function panel(model, key, settings, set, askTeam) {
+  const redraw = () => set({});
+  const verdict = (n) => `Network ${n.number}: ${n.status[n.chosen]}${n.kept ? "" : ", not used"}`;
+  const networks = menu(
+    "Network",
+    model.networks.map((n) => [n.number, verdict(n)]),
+    (n) => set({ [key]: Number(n) }),
+  );
+  const titled = (name) => [name, name[0].toUpperCase() + name.slice(1).replaceAll("_", " ")];
+  const measures = menu("Measure", Object.keys(model.networks[0].measures).map(titled), (measure) => set({ measure }));
+  const [status, inputs] = [make("span.status"), pager(model, redraw)];
+  // The panel's parts, in their order on the page. Each is an `element`, and a `draw` that is called on every change.
+  const parts = [overview(model, set), inputs, enlarged(model), collective(model, redraw)];
+  const charts = [chart("losses", model.steps, "Loss", set), chart("measures", model.steps, measures, set)];
+  const element = make(
+    "article",
+    {},
+    make("header", {}, make("h3", {}, model.title), teamOf(model, askTeam), networks, status),
+    ...[...parts, ...charts].map((part) => part.element),
+    make("footer", {}, model.notes.join(" ")),
+  );
+  const current = () => model.networks.find((n) => n.number === settings[key]) ?? model.networks[0];
+  let decoded, snapshots;
+
+  /** The lines of both charts, and the height that each needs. A runaway loss may leave its chart. */
+  function curves() {
+    const network = current();
+    const constant = decode(network.constant)[0];
+    const losses = Object.entries(network.losses).map(([kind, text]) => ({ kind, label: kind, values: decode(text) }));
+    losses.push({ kind: "constant", label: "a constant", values: model.steps.map(() => constant) });
+    const layers = network.measures[settings.measure].map((text) => ({ kind: "other", values: decode(text) }));
+    const layer = Math.min(settings.layer, layers.length);
+    layers.push({ ...layers.splice(layer - 1, 1)[0], kind: "picked", label: `layer ${layer}` });
+    const highest = (lines) => largestOf(lines.map(({ values }) => largestOf(values)));
+    return { lines: [losses, layers], heights: [Math.min(highest(losses), 3 * constant), highest(layers)] };
+  }
+
+  function draw(colours, lines, heights) {
+    const network = current();
+    if (decoded !== network) snapshots = snapshotsOf(network, [model.inputs.length, ...model.sizes.slice(1)]);
+    decoded = network;
+    const held = Math.max(
+      0,
+      model.frames.findLastIndex((f) => model.steps[f] <= settings.step),
+    );
+    const frame = model.frames[held];
+    const weights = snapshots(network.moments[held][Object.keys(MOMENTS).indexOf(settings.moment)]);
+    const matrices = settings.view === "compressed" ? partialProducts(weights) : weights;
+    const layer = Math.min(settings.layer, weights.length) - 1;
+    const { view, moment } = settings;
+    const shown = { network, held, frame, moment, weights, matrices, layer, colours, view, listed: inputs.listed() };
+    for (const part of parts) part.draw(shown);
+    charts.forEach((part, index) => part.draw(lines[index], heights[index], frame, network.chosen));
+    [networks.value, measures.value] = [network.number, settings.measure];
+    const [step, previous] = [model.steps[frame], model.steps[frame - 1]];
+    const gap = settings.moment === "before" && previous < step - 1 ? ` (showing the end of step ${previous})` : "";
+    status.dataset.status = frame ? network.status[frame] : "untrained";
+    status.textContent = `Step ${step}: ${status.dataset.status}${gap}`;
+  }
+  return { element, curves, draw };
+}
