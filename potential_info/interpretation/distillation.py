@@ -12,7 +12,7 @@ from typing import Protocol
 import numpy as np
 from scipy import linalg, sparse
 
-from ..engine.families import Family, Tweedie
+from ..engine.families import Family, Squared, Tweedie
 from ..engine.sparse_rows import banded_gram
 from ..features.encoding import Column, Encoder, Values
 from ..features.numbers import Numbers
@@ -20,8 +20,9 @@ from .design import Hats, Inputs
 from .terms import Axis
 
 # %% auto #0
-__all__ = ['NEIGHBOUR_CANDIDATES', 'Solver', 'RIDGE', 'WIDE_RIDGE', 'SURFACE_RIDGE', 'SURFACE_SMOOTHING', 'ANCHOR', 'mixtures',
-           'with_mixtures', 'Block', 'Curves', 'Table', 'WideCurve', 'Surface', 'Student']
+__all__ = ['NEIGHBOUR_CANDIDATES', 'Solver', 'RIDGE', 'WIDE_RIDGE', 'SURFACE_RIDGE', 'SURFACE_SMOOTHING', 'ANCHOR',
+           'CLASS_ANCHOR', 'MOST_OVERSHOOT', 'mixtures', 'with_mixtures', 'Block', 'Curves', 'Table', 'WideCurve',
+           'Surface', 'Student']
 
 # %% ../../nbs/interpretation/03_distillation.ipynb #95c2338d
 NEIGHBOUR_CANDIDATES = 256
@@ -152,16 +153,19 @@ class Surface(Table):
 
 # %% ../../nbs/interpretation/03_distillation.ipynb #0a46d69c
 ANCHOR = 0.05  # ε, as a share of the loss's mean curvature
+CLASS_ANCHOR = 0.03  # more, which the outputs share: a classifier that is nearly always sure has no curvature
+MOST_OVERSHOOT = 2  # times the miss; a longer step would leave a row further from its teacher than it was
 
 
 class Student:
     "An additive model of `teachers`, shaped `(rows, teachers)`, learned from the rows that are `shown`."
 
-    def __init__(self, family: Family, teachers: np.ndarray, shown: np.ndarray) -> None:
+    def __init__(self, family: Family, teachers: np.ndarray, shown: np.ndarray, outputs: int = 1) -> None:
         self.family, self.teachers, self.wanted, self.shown = family, teachers, family.mean(teachers), shown
         self.coefficients: dict[Block, np.ndarray] = {}
         self.fitted, self.curvature = np.zeros_like(teachers), reduce(np.maximum, family.curvature(teachers).T)
-        self.anchor = ANCHOR * self.curvature.mean() + np.finfo(np.float32).tiny
+        least = np.finfo(np.float32).tiny if isinstance(family, Squared | Tweedie) else CLASS_ANCHOR / outputs
+        self.anchor = ANCHOR * self.curvature.mean() + least
         self._weigh(self.curvature)
         self.residual = self.weight[:, None] * teachers  # the first step is plain weighted least squares
 
@@ -175,9 +179,10 @@ class Student:
             pull, at = self.curvature[:, None] * misses, self.teachers
         else:
             pull, at = self.family.residual(self.fitted, self.wanted), self.fitted
-        self.residual = (pull + self.anchor * misses) * self.shown[:, None]
         if weights:
             self._weigh(np.maximum(self.curvature, self.family.curvature(at[:, 0])))
+        most = MOST_OVERSHOOT * self.weight[:, None] * abs(misses)  # zero in a row that is not shown
+        self.residual = (pull + self.anchor * misses).clip(-most, most)
 
     def solve(self, block: Block, gradient: np.ndarray) -> np.ndarray:
         if block not in self._solvers:

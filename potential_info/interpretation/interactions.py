@@ -110,7 +110,9 @@ class Distillation:
         self.repair = Repair(self.curves, encoder.signs)
         self.wide = [WideCurve(column, values) for column in wide]
         self.hidden = np.arange(values.rows) % self.real < min(self.real // HIDDEN_ONE_IN, MOST_HIDDEN)
-        self.students = [Student(family, np.ascontiguousarray(each), ~self.hidden) for each in teachers.T]
+        self.students = [
+            Student(family, np.ascontiguousarray(each), ~self.hidden, len(teachers.T)) for each in teachers.T
+        ]
         self.surfaces: list[Surface] = []
         self.kept, self.optimism = 0, 1.0
         for weights in (not isinstance(family, Squared), False, False):

@@ -229,3 +229,15 @@ def test_only_a_module_needs_torch():
         "pi.explain(lambda t: t[:, 0], x, x[:, 0]).compress(); sys.exit('torch' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_the_card_follows_a_classifier_that_is_nearly_always_sure():
+    from sklearn.datasets import load_digits
+    from sklearn.linear_model import LogisticRegression
+
+    X, y = load_digits(return_X_y=True)
+    X = X[:, 16:48]
+    model = LogisticRegression(C=10, max_iter=300, solver="newton-cg").fit(X[:900], y[:900])
+    card = pi.explain(model, X[:900]).compress()
+    assert np.median(model.predict_proba(X[900:]).max(1)) > 0.99
+    assert (card.predict(X[900:]) == model.predict(X[900:])).mean() > 0.85
