@@ -10,12 +10,16 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from itertools import zip_longest
+from typing import Any
 
 import numpy as np
 import torch
 
 from ..compression import collective_weights
+from .budget import Bytes, Plan, plan_for
+from .folding import Folded, Listing, listing_of
+from ..features.encoding import Encoder
 from ..history import History
 from ..model.selection import Team
 
@@ -35,6 +39,7 @@ class Recording:
     kept: np.ndarray  # (networks,) whether the model uses the network
     team: str = ""  # which of a fitted model's `teams` this is
     teams: dict[str, Team] = field(default_factory=dict)
+    encoder: Encoder | None = None
 
     def of_team(self, name: str) -> Recording:
         "The recording of one of the same model's teams."
@@ -44,8 +49,9 @@ class Recording:
             known = f"The model kept {list(self.teams)}" if self.teams else "Only a fitted model has teams"
             raise ValueError(f"There is no team called {name!r}. {known}.")
         team = self.teams[name]
-        inputs = list(map(str, team.design.encoder.input_names))
-        return replace(self, history=team.history, inputs=inputs, chosen=team.frames, kept=team.kept, team=name)
+        encoder = team.design.encoder
+        of_team = replace(self, history=team.history, chosen=team.frames, kept=team.kept, team=name)
+        return replace(of_team, inputs=list(map(str, encoder.input_names)), encoder=encoder)
 
     def layers(self, parameters: np.ndarray) -> list[np.ndarray]:
         "The `(..., out, in)` weights in some of the history's parameters."
@@ -54,6 +60,11 @@ class Recording:
     def chosen_step(self, network: int) -> int:
         "The step that a network predicts from."
         return int(self.history.steps[self.chosen[network]])
+
+    def listing(self, network: int) -> Listing:
+        "The columns or inputs to list, with their strengths where a network predicts from."
+        layers = self.layers(self.history.parameters[self.chosen[network], network])
+        return listing_of(self.inputs, self.encoder, collective_weights(layers), len(layers[0]))
 
 # %% ../../nbs/explorer/02_payload.ipynb #bbd3d8aa
 def _names(given: Iterable[Any] | None, count: int, kind: str) -> list[str]:
@@ -85,6 +96,7 @@ def recording_of(
         recording,
         inputs=_names(recording.inputs or None if names is None else names, sizes[0], "input"),
         outputs=_names(recording.outputs or None if outputs is None else outputs, sizes[-1], "output"),
+        encoder=recording.encoder if names is None else None,
     )
 
 # %% ../../nbs/explorer/02_payload.ipynb #ce46ffae
@@ -103,16 +115,18 @@ def _text(numbers: Any, dtype: str = "<f4") -> str:
     return base64.b64encode(np.asarray(numbers, dtype).tobytes()).decode()
 
 # %% ../../nbs/explorer/02_payload.ipynb #84c4af33
-def _snapshots(recording: Recording, network: int, frames: list[int], inputs: np.ndarray) -> dict[str, Any]:
+def _snapshots(
+    recording: Recording, network: int, frames: list[int], listing: Listing, held: np.ndarray
+) -> dict[str, Any]:
     starts, ends = recording.history.assimilated[:, network], recording.history.parameters[:, network]
     seen: dict[bytes, int] = {}
     moments = []  # for each frame, the numbers of its three snapshots
     for frame in frames:
         before, assimilated, trained = ends[max(frame - 1, 0)], starts[frame], ends[frame]
         moments.append([seen.setdefault(moment.tobytes(), len(seen)) for moment in (before, assimilated, trained)])
-    layers = recording.layers(np.frombuffer(b"".join(seen), ends.dtype).reshape(len(seen), -1))
-    (first, *others), largest = zip(*map(quantised, layers), strict=True)
-    codes = [_text(layer.mT, "<i2") for layer in (first[..., inputs], *others)]
+    first, *others = recording.layers(np.frombuffer(b"".join(seen), ends.dtype).reshape(len(seen), -1))
+    layers, largest = zip(*map(quantised, [listing.first_layer(first, held), *others]), strict=True)
+    codes = [_text(layer.mT, "<i2") for layer in layers]
     return {"moments": moments, "codes": codes, "largest": [_text(sizes) for sizes in largest]}
 
 # %% ../../nbs/explorer/02_payload.ipynb #422937a3
@@ -136,64 +150,24 @@ _PER_LAYER, _PER_SNAPSHOT, _PER_NETWORK, _PER_NETWORK_FRAME = 4 * _WEIGHT_BYTES,
 _PER_FRAME, _PER_RECORDING = 12, 500
 
 
-@dataclass(frozen=True)
-class _Bytes:
-    "What each piece of a packed recording takes."
-
-    fixed: float
-    name: float  # of one input
-    curves: float  # one network's losses and measures
-    input_weights: float  # from one input, in one snapshot
-    later_layers: float  # in one snapshot
-
-    def snapshot(self, inputs: int) -> float:
-        return self.later_layers + self.input_weights * inputs
-
-# %% ../../nbs/explorer/02_payload.ipynb #c952d982
 def _team_labels(recording: Recording) -> list[tuple[str, str]]:
     return [(name, f"Team “{name}”: {team.share:.0%} of the prediction") for name, team in recording.teams.items()]
 
 
-def _bytes_of(recording: Recording) -> _Bytes:
+def _bytes_of(recording: Recording, listing: Listing, order: np.ndarray) -> Bytes:
     architecture, frames = recording.history.architecture, len(recording.history.steps)
-    return _Bytes(
-        fixed=len(json.dumps([recording.outputs, recording.title, _team_labels(recording)]))
-        + _PER_FRAME * frames
-        + _PER_RECORDING,
-        name=len(json.dumps(recording.inputs)) / len(recording.inputs),
+    labels = [len(json.dumps([name, axis])) for name, axis in zip_longest(listing.names, listing.axes, fillvalue="")]
+    later_layers = sum(_WEIGHT_BYTES * count + _PER_LAYER for count in architecture.counts[1:]) + _PER_SNAPSHOT
+    headings = len(json.dumps([recording.outputs, recording.title, _team_labels(recording)]))
+    return Bytes(
+        fixed=headings + _PER_FRAME * frames + _PER_RECORDING,
         curves=len(json.dumps(_curves(recording, 0))) + _PER_NETWORK_FRAME * frames + _PER_NETWORK,
-        input_weights=_WEIGHT_BYTES * architecture.sizes[1],
-        later_layers=sum(_WEIGHT_BYTES * count + _PER_LAYER for count in architecture.counts[1:]) + _PER_SNAPSHOT,
+        names=np.cumsum(np.take(labels, order)),
+        snapshot=later_layers + _WEIGHT_BYTES * architecture.sizes[1] * listing.rows[order].cumsum(),
     )
 
-# %% ../../nbs/explorer/02_payload.ipynb #f39ad781
-_FEW_FRAMES, _FEW_INPUTS, _FEWEST_FRAMES = 5, 40, 2
-
-
-class _Plan(NamedTuple):
-    "How many of each a packed recording holds."
-
-    networks: int
-    frames: int
-    inputs: int
-
-# %% ../../nbs/explorer/02_payload.ipynb #d4fe351a
-def _plan(recording: Recording, budget: int) -> _Plan:
-    "What fits in `budget` bytes."
-    size, inputs = _bytes_of(recording), len(recording.inputs)
-    frames, networks = recording.history.train_loss.shape
-    whole_network = size.curves + 2 * frames * size.snapshot(inputs)
-    if (whole := int((budget - size.fixed - size.name * inputs) // whole_network)) > 0:
-        return _Plan(min(whole, networks), frames, inputs)
-
-    left, snapshots = budget - size.fixed - size.curves, 3 * min(frames, _FEW_FRAMES)
-    fitting_inputs = int((left - snapshots * size.later_layers) // (snapshots * size.input_weights + size.name))
-    inputs = min(inputs, max(_FEW_INPUTS, fitting_inputs))
-    fitting_frames = int((left - size.name * inputs) // (3 * size.snapshot(inputs)))
-    return _Plan(1, min(frames, max(_FEWEST_FRAMES, fitting_frames)), inputs)
-
-# %% ../../nbs/explorer/02_payload.ipynb #146f53dc
-_AT_A_GLANCE = 16  # inputs that keep the table's order
+# %% ../../nbs/explorer/02_payload.ipynb #3f9fd3f2
+_AT_A_GLANCE = 16  # columns that keep the table's order
 
 
 def _frames(total: int, count: int, chosen: int) -> list[int]:
@@ -201,22 +175,15 @@ def _frames(total: int, count: int, chosen: int) -> list[int]:
     frames[np.abs(frames - chosen).argmin()] = chosen
     return frames.tolist()
 
-
-def _inputs(recording: Recording, count: int, network: int) -> np.ndarray:
-    if len(recording.inputs) <= _AT_A_GLANCE:
-        return np.arange(count)
-    layers = recording.layers(recording.history.parameters[recording.chosen[network], network])
-    return np.argsort(-np.abs(collective_weights(layers)).sum(0), kind="stable")[:count]
-
 # %% ../../nbs/explorer/02_payload.ipynb #814cb272
-def _notes(recording: Recording, plan: _Plan) -> list[str]:
+def _notes(recording: Recording, listing: Listing, plan: Plan) -> list[str]:
     status = recording.history.status
     tally = Counter(status[recording.chosen, np.arange(status.shape[1])].tolist())
     notes = ["Networks at their chosen steps: " + ", ".join(f"{n} {name}" for name, n in tally.most_common()) + "."]
     parts = {
         "networks": (plan.networks, status.shape[1]),
         "steps (counting step 0)": (plan.frames, recording.history.steps[-1] + 1),
-        "inputs (the strongest)": (plan.inputs, len(recording.inputs)),
+        f"{listing.noun} (the strongest)": (plan.inputs, len(listing.names)),
     }
     if short := [f"{held:,} of {total:,} {name}" for name, (held, total) in parts.items() if held < total]:
         notes.append(f"To stay small, this view holds only {', '.join(short)}.")
@@ -225,20 +192,25 @@ def _notes(recording: Recording, plan: _Plan) -> list[str]:
 # %% ../../nbs/explorer/02_payload.ipynb #6a03308a
 def pack(recording: Recording, network: int, budget: int) -> dict[str, Any]:
     "As much of a recording as fits in `budget` bytes of JSON, always with `network`."
-    history, plan = recording.history, _plan(recording, budget)
+    history, listing = recording.history, recording.listing(network)
+    order = np.argsort(-listing.strengths, kind="stable")
+    size = _bytes_of(recording, listing, order)
+    plan = plan_for(budget, size, len(recording.kept), len(history.steps), listing.rows[order])
     networks = sorted(range(len(recording.kept)), key=lambda n: (n != network, not recording.kept[n]))[: plan.networks]
     frames = _frames(len(history.steps), plan.frames, recording.chosen[network])
-    inputs = _inputs(recording, plan.inputs, network)
+    held = np.sort(order[: plan.inputs]) if len(order) <= _AT_A_GLANCE else order[: plan.inputs]
     return {
         "title": recording.title,
         "team": recording.team,
         "teams": _team_labels(recording),
-        "sizes": list(map(int, history.architecture.sizes)),
-        "inputs": [recording.inputs[index] for index in inputs],
+        "sizes": [len(listing.names), *map(int, history.architecture.sizes[1:])],
+        "inputs": [listing.names[place] for place in held],
+        "axes": [listing.axes[place] for place in held if listing.axes],
+        "folded": isinstance(listing, Folded),
         "outputs": recording.outputs,
         "softmax": history.architecture.output == "softmax",
         "steps": history.steps.tolist(),
         "frames": frames,
-        "networks": [_curves(recording, n) | _snapshots(recording, n, frames, inputs) for n in sorted(networks)],
-        "notes": _notes(recording, plan),
+        "networks": [_curves(recording, n) | _snapshots(recording, n, frames, listing, held) for n in sorted(networks)],
+        "notes": _notes(recording, listing, plan),
     }

@@ -140,7 +140,7 @@ def test_the_browser_or_python_can_switch_teams(blended):
     assert explorer.team == leader
     explorer.set_state({"team": "additive"})  # as the widget's menu does
     team, (packed,) = blended.teams_["additive"], explorer.get_state()["_scene"]["models"]
-    assert packed["team"] == "additive" and sorted(packed["inputs"]) == sorted(team.design.encoder.input_names)
+    assert packed["team"] == "additive" and packed["inputs"] == list(team.design.encoder.names)
     assert explorer.to_html() == pi.explore(blended, team="additive", view="compressed").to_html()
     with pytest.raises(ValueError, match=f"no team called 'best'.*{leader}"):
         explorer.team = "best"

@@ -4,6 +4,7 @@ const PAGE = 16;
 
 /** Which inputs are listed: a page of those whose names hold the search text. */
 function pager(model, redraw) {
+  const [noun, one] = model.folded ? ["column", "a column"] : ["input", "an input"];
   let start = 0;
   let found = range(model.inputs.length);
   const turn = (pages) => {
@@ -16,12 +17,12 @@ function pager(model, redraw) {
     start = 0;
     redraw();
   };
-  const back = make("button", { "aria-label": "Previous inputs", onclick: () => turn(-1) }, "‹");
-  const next = make("button", { "aria-label": "Next inputs", onclick: () => turn(1) }, "›");
+  const back = make("button", { "aria-label": `Previous ${noun}s`, onclick: () => turn(-1) }, "‹");
+  const next = make("button", { "aria-label": `Next ${noun}s`, onclick: () => turn(1) }, "›");
   const search = make("input", {
     type: "search",
-    placeholder: "Find an input",
-    "aria-label": "Find an input",
+    placeholder: `Find ${one}`,
+    "aria-label": `Find ${one}`,
     oninput,
   });
   const place = make("span");
@@ -30,21 +31,16 @@ function pager(model, redraw) {
   const draw = () => {
     const end = Math.min(start + PAGE, found.length);
     place.textContent = end
-      ? `Inputs ${start + 1}–${end} of ${found.length}, strongest first`
-      : "No input has that name";
+      ? `${start + 1}–${end} of ${found.length} ${noun}s, strongest first`
+      : `No ${noun} has that name`;
     [back.disabled, next.disabled] = [start === 0, end === found.length];
   };
   return { element, draw, listed: () => found.slice(start, start + PAGE) };
 }
 
-/** All layers multiplied out: a bar for each input. In a softmax, only an output's lead over the others matters. */
-function collective(model, redraw) {
-  const output = menu("Output", [...model.outputs.entries()], redraw);
-  output.selectedIndex = model.outputs.length - 1;
+/** All layers multiplied out: a bar for each input. */
+function collective(model, aim) {
   const grid = make("div.bars");
-  const others = model.outputs.length - 1;
-  const against = model.softmax ? (others > 1 ? " less the mean of the others" : " less the other output") : "";
-  const towards = make("small", {}, "towards ", others ? output : model.outputs[0], against);
   let built, bars;
   function draw({ weights, listed }) {
     if (String(listed) !== built) {
@@ -57,18 +53,12 @@ function collective(model, redraw) {
       grid.replaceChildren(...bars.flatMap(cells));
     }
     built = String(listed);
-    const picked = model.outputs.map((_, index) =>
-      index === output.selectedIndex ? 1 : model.softmax ? -1 / others : 0,
-    );
-    const { values, largest } = weights.reduceRight((above, layer) => multiply(layer, above), {
-      columns: 1,
-      values: picked,
-    });
+    const { values, largest } = aim.product(weights);
     for (const { row, bar, number } of bars) {
       bar.className = values[row] < 0 ? "negative" : "positive";
       bar.style.width = `${Number.isFinite(values[row]) ? (50 * Math.abs(values[row])) / (largest || 1) : 0}%`;
       number.textContent = format(values[row]);
     }
   }
-  return { element: make("section.collective", {}, make("h4", {}, "Collective weights", towards), grid), draw };
+  return { element: make("section.collective", {}, make("h4", {}, "Collective weights", aim.element), grid), draw };
 }

@@ -36,7 +36,12 @@ function enlarged(model) {
   const [heading, grid, legend] = [make("h4"), make("div.matrix"), make("div.legend")];
   const tip = make("div.tip", { role: "status", hidden: "" });
   const ring = make("i.ring");
-  const element = make("section.enlarged", {}, heading, grid, legend, tip);
+  const spreads = make(
+    "p.caption",
+    {},
+    "How much what a column sends to a unit varies over the table. This spread has no sign: the column’s curve shows the direction.",
+  );
+  const element = make("section.enlarged", {}, heading, spreads, grid, legend, tip);
   let built, strips, shown, pointed;
 
   const unit = (level, index) => {
@@ -94,10 +99,18 @@ function enlarged(model) {
     built = shape;
     shown = { matrix, from, to, view };
     for (const { row, canvas } of strips) paint(canvas, matrix, colours, row, 1);
-    const level = (k) => (k === 0 ? "inputs" : k === matrices.length ? "outputs" : `hidden layer ${k}`);
+    const level = (k) =>
+      k === 0
+        ? model.folded
+          ? "the table’s columns"
+          : "inputs"
+        : k === matrices.length
+          ? "outputs"
+          : `hidden layer ${k}`;
     const what = from < layer ? `Layers 1–${to} multiplied out` : `Layer ${to}`;
-    heading.replaceChildren(what, make("small", {}, `rows: ${level(from)} · columns: ${level(to)}`));
-    const signed = view !== "potentialities";
+    heading.replaceChildren(what, make("small", {}, `from ${level(from)} (down) to ${level(to)} (across)`));
+    spreads.hidden = !matrix.unsigned;
+    const signed = view !== "potentialities" && !matrix.unsigned;
     const scale = make(signed ? "i" : "i.unsigned");
     legend.replaceChildren(format(signed ? -matrix.largest : 0), scale, format(matrix.largest));
     describe();

@@ -40,11 +40,12 @@ function partialProducts([first, ...others]) {
 }
 
 /** One pixel a weight: the hue is its sign, and the opacity its size beside the layer's largest. */
-function paint(canvas, { columns, values, largest }, colours, firstRow, rows) {
+function paint(canvas, { columns, values, largest, unsigned }, colours, firstRow, rows) {
   if (canvas.width !== columns || canvas.height !== rows) Object.assign(canvas, { width: columns, height: rows });
   const image = new ImageData(columns, rows);
   const pixels = new Uint32Array(image.data.buffer);
-  const { positive, negative, broken } = colours;
+  const { negative, broken } = colours;
+  const positive = unsigned ? pixelOf(UNSIGNED) : colours.positive;
   for (let i = 0, at = firstRow * columns; i < pixels.length; i++, at++) {
     const value = values[at];
     const opacity = Math.round((255 * Math.abs(value)) / (largest || 1));

@@ -20,7 +20,15 @@ function panel(model, key, settings, set, askTeam) {
   const measures = menu("Measure", Object.keys(model.networks[0].measures).map(titled), (measure) => set({ measure }));
   const [status, inputs] = [make("span.status"), pager(model, redraw)];
   // The panel's parts, in their order on the page. Each is an `element`, and a `draw` that is called on every change.
-  const parts = [overview(model, set), inputs, enlarged(model), collective(model, redraw)];
+  const [table, aim] = [columnsOf(model), towards(model, redraw)];
+  const views = [collectiveCurves(model, table, aim), wiring(model)];
+  const parts = [
+    overview(model, set),
+    inputs,
+    enlarged(model),
+    ...(model.folded ? [] : [collective(model, aim)]),
+    ...views,
+  ];
   const charts = [chart("losses", model.steps, "Loss", set), chart("measures", model.steps, measures, set)];
   const element = make(
     "article",
@@ -47,7 +55,7 @@ function panel(model, key, settings, set, askTeam) {
 
   function draw(colours, lines, heights) {
     const network = current();
-    if (decoded !== network) snapshots = snapshotsOf(network, [model.inputs.length, ...model.sizes.slice(1)]);
+    if (decoded !== network) snapshots = snapshotsOf(network, [table.rows, ...model.sizes.slice(1)]);
     decoded = network;
     const held = Math.max(
       0,
@@ -55,11 +63,13 @@ function panel(model, key, settings, set, askTeam) {
     );
     const frame = model.frames[held];
     const weights = snapshots(network.moments[held][Object.keys(MOMENTS).indexOf(settings.moment)]);
-    const matrices = settings.view === "compressed" ? partialProducts(weights) : weights;
+    const chosenWeights = snapshots(network.moments[model.frames.indexOf(network.chosen)].at(-1));
+    const wires = [table.fold(weights[0]), ...weights.slice(1)];
+    const matrices = settings.view === "compressed" ? partialProducts(weights).map(table.fold) : wires;
     const layer = Math.min(settings.layer, weights.length) - 1;
     const { view, moment } = settings;
     const shown = { network, held, frame, moment, weights, matrices, layer, colours, view, listed: inputs.listed() };
-    for (const part of parts) part.draw(shown);
+    for (const part of parts) part.draw({ ...shown, chosenWeights, wires });
     charts.forEach((part, index) => part.draw(lines[index], heights[index], frame, network.chosen));
     [networks.value, measures.value] = [network.number, settings.measure];
     const [step, previous] = [model.steps[frame], model.steps[frame - 1]];
