@@ -31,6 +31,7 @@ from .estimators.explaining import Explanation as Explanation
 from .estimators.explaining import explain as explain
 from .explorer import explore as explore
 from .explorer.editor import edit as edit
+from .playground import Playground as Playground
 from .scorecard import Scorecard as Scorecard
 from .tables import read_table as read_table
 

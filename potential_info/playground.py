@@ -8,12 +8,14 @@ from __future__ import annotations
 import html
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
 import pandas as pd
+from IPython.display import display
+from IPython.utils.capture import capture_output
 
 from . import datasets
 from potential_info.assimilation import (
@@ -23,33 +25,44 @@ from potential_info.assimilation import (
     Rule,
     SupposedMutualInformation,
 )
+from .explorer.page import choices_of
 from .explorer.payload import Recording, recording_of
 from .explorer.widget import Explorer
 from .history import History
 from .studies.comparison import trial
-from .studies.protocols import Classification
+from .studies.protocols import PROTOCOLS, Problem
+from .studies.trials import BASELINES
 
 # %% auto #0
-__all__ = ['METHODS', 'EXAMPLES', 'OWN', 'ROWS', 'RUNS', 'Playground']
+__all__ = ['METHODS', 'EXAMPLES', 'OWN', 'ROWS', 'RUNS', 'EPOCHS', 'Playground']
 
 # %% ../nbs/studies/07_playground.ipynb #0e8155c6
 @dataclass(frozen=True)
 class _Method:
+    about: str
     protocol: str
     rule: Callable[..., Rule]
     knobs: tuple[str, ...] = ()  # the rule's arguments, in order
 
-
+# %% ../nbs/studies/07_playground.ipynb #82442524
 METHODS = {
-    "Supposed mutual information (2018)": _Method("2018", SupposedMutualInformation, ("losers ×",)),
-    "Conventional (2018)": _Method("2018", Conventional),
+    "Supposed mutual information (2018)": _Method(
+        "Each step keeps a unit's largest outgoing weight.", "2018", SupposedMutualInformation, ("losers ×",)
+    ),
+    "Conventional (2018)": _Method("Ordinary training of the 2018 paper's networks.", "2018", Conventional),
     "Forced reduction (2022)": _Method(
-        "2022", lambda a, b, theta2: ForcedSelectiveInformation((a, b), theta2=theta2), ("θ1 early", "θ1 late", "θ2")
+        "Evens the weights out, then favours the strong ones.",
+        "2022",
+        lambda a, b, theta2: ForcedSelectiveInformation((a, b), theta2=theta2),
+        ("θ1 early", "θ1 late", "θ2"),
     ),
     "Cost control (2022)": _Method(
-        "2022", lambda peak, end, theta2: CostControl(peak, end, theta2=theta2), ("peak cost", "end cost", "θ2")
+        "Forced reduction, with the weights' total size steered.",
+        "2022",
+        lambda peak, end, theta2: CostControl(peak, end, theta2=theta2),
+        ("peak cost", "end cost", "θ2"),
     ),
-    "Conventional (2022)": _Method("2022", Conventional),
+    "Conventional (2022)": _Method("Ordinary training of the 2022 paper's networks.", "2022", Conventional),
 }
 
 # %% ../nbs/studies/07_playground.ipynb #f1ecc87a
@@ -62,22 +75,39 @@ _KNOBS = {  # each slider's arguments
     "θ2": {"value": CostControl.theta2, "min": 0, "max": 1, "step": 0.01},
 }
 
-# %% ../nbs/studies/07_playground.ipynb #8040add4
+# %% ../nbs/studies/07_playground.ipynb #09ffdf2b
+_ABOUT = {  # the line under each control; the method has its own
+    "Data": "The table to learn from.",
+    "Depth": "How many hidden layers a network has.",
+    "losers ×": "Multiplies a unit's other weights; 1 leaves them be.",
+    "θ1 early": "Multiplies hidden weights at each early step.",
+    "θ1 late": "The same at each late step. Too low, and runs collapse.",
+    "peak cost": "How far the total size grows, as a multiple of its start.",
+    "end cost": "The total size at the end, as a multiple of its start.",
+    "θ2": "How much a weight's strength counts; 0 treats all alike.",
+    "Retrain": "Starts again from new weights, on new splits.",
+}
+
+# %% ../nbs/studies/07_playground.ipynb #2163630f
 EXAMPLES = ("crabs", "credit", "wholesale", "hr", "bankruptcy")
 OWN = "your table"
-ROWS, RUNS = 1000, 4  # few enough to train while the reader waits
+ROWS, RUNS, EPOCHS = 600, 4, 30  # few enough to train while the reader waits
 _TRIES = 5  # kept in the table of scores
 
 
-def _example(name: str) -> Classification:
+def _example(name: str) -> Problem:
     X, y = datasets.load(name)
     fresh = ~pd.concat([X, y], axis=1).duplicated()
-    return Classification.of(X[fresh], y[fresh])
+    return Problem.of(X[fresh], y[fresh])
 
 
-def _sample(problem: Classification) -> tuple[pd.DataFrame, pd.Index]:
-    rows = np.sort(np.random.default_rng(0).permutation(len(problem.labels))[:ROWS])
-    return problem.inputs.iloc[rows], problem.classes[problem.labels[rows]]
+def _sample(problem: Problem) -> np.ndarray:
+    "The numbers of the rows to use."
+    order = np.random.default_rng(0).permutation(len(problem.y))
+    if problem.classes is not None:
+        turn = pd.Series(order).groupby(problem.y[order]).cumcount()
+        order = order[np.argsort(turn.to_numpy(), kind="stable")]
+    return np.sort(order[:ROWS])
 
 # %% ../nbs/studies/07_playground.ipynb #5865b716
 @dataclass(frozen=True)
@@ -87,21 +117,39 @@ class _Try:
     scores: dict[str, Any]
 
 # %% ../nbs/studies/07_playground.ipynb #435182f7
-def _try(problem: Classification, method: _Method, values: list[float], depth: int, seed: int) -> _Try:
-    X, y = _sample(problem)
-    networks = trial(X, y, method.rule(*values), method.protocol, layers=depth, runs=RUNS, random_state=seed)
-    logistic = trial(X, y, "logistic", method.protocol, layers=depth, runs=RUNS, random_state=seed)
-    assert networks.history is not None
-    scores = {
-        "held-out accuracy": 1 - networks.table["error"].mean(),
-        "logistic regression": 1 - logistic.table["error"].mean(),
-        "commonest class": 1 - networks.table["constant"].mean(),
-        "collapsed or failed": f"{(networks.table['status'] != 'learned').sum()} of {RUNS} runs",
-    }
-    outputs = [f"class {label}" for label in y.unique().sort_values()]
-    return _Try(networks.history, outputs[-networks.history.architecture.sizes[-1] :], scores)
+def _scores(task: str, networks: pd.DataFrame, linear: pd.DataFrame) -> dict[str, Any]:
+    own, straight, constant = (1 - errors.mean() for errors in (networks["error"], linear["error"], linear["constant"]))
+    failed = {"collapsed or failed": f"{(networks['status'] != 'learned').sum()} of {RUNS} runs"}
+    if task == "regression":
+        return {"held-out R²": own, "linear regression": straight} | failed
+    return {"held-out accuracy": own, "logistic regression": straight, "commonest class": constant} | failed
 
-# %% ../nbs/studies/07_playground.ipynb #fa0920e7
+# %% ../nbs/studies/07_playground.ipynb #49005602
+def _try(problem: Problem, method: _Method, values: list[float], depth: int, seed: int) -> _Try:
+    rows = _sample(problem)
+    X, y = problem.inputs.iloc[rows], problem.given_y[rows]
+    protocol = replace(PROTOCOLS[method.protocol], epochs=min(EPOCHS, PROTOCOLS[method.protocol].epochs))
+    networks, linear = (
+        trial(X, y, each, protocol, depth, RUNS, seed, task=problem.task)
+        for each in (method.rule(*values), next(iter(BASELINES[problem.task])))
+    )
+    assert networks.history is not None
+    names = [problem.name] if problem.classes is None else [f"class {label}" for label in problem.classes]
+    outputs = names[-networks.history.architecture.sizes[-1] :]
+    return _Try(networks.history, outputs, _scores(problem.task, networks.table, linear.table))
+
+# %% ../nbs/studies/07_playground.ipynb #62ec714a
+def _opening(recordings: list[Recording], settings: dict[str, Any]) -> dict[str, Any]:
+    "The explorer's settings for new recordings, from those that it had."
+    choices = choices_of(recordings)
+    settings = settings | {
+        "step": min(recording.history.steps[-1] for recording in recordings),
+        "layer": min(settings["layer"], len(recordings[0].history.architecture.counts)),
+        "other_network": settings.get("network"),
+    }
+    return {name: value for name, value in settings.items() if value in choices.get(name, ())}
+
+# %% ../nbs/studies/07_playground.ipynb #56bec128
 def _sliders() -> dict[str, widgets.FloatSlider]:
     return {
         name: widgets.FloatSlider(description=name, continuous_update=False, **slider)
@@ -109,37 +157,98 @@ def _sliders() -> dict[str, widgets.FloatSlider]:
     }
 
 
+def _explained(control: widgets.Widget, about: str) -> widgets.VBox:
+    "A control above a line that says what it does."
+    control.layout.width = "auto"
+    line = widgets.HTML(f'<div style="line-height: 1.3; opacity: 0.75; font-size: 0.9em">{html.escape(about)}</div>')
+    return widgets.VBox([control, line], layout={"width": "23em", "max_width": "100%", "margin": "0 1em 0.6em 0"})
+
+# %% ../nbs/studies/07_playground.ipynb #682e14c7
+def _title(data: str, method: str, settings: dict[str, float]) -> str:
+    return ", ".join([data, method, *(f"{name} {round(value, 2):.10g}" for name, value in settings.items())])
+
+
 def _scores_html(tries: pd.DataFrame) -> str:
     table = tries.to_html(float_format="{:.3f}".format, na_rep="none", border=0)
     inner = f'<div class="jp-RenderedHTMLCommon" style="line-height: 1.3; min-width: 42em">{table}</div>'
-    return f'<div style="overflow-x: auto">{inner}</div>'
+    about = f"Newest first. Each score is the mean of {RUNS} runs on rows that they never saw, and 1 is perfect."
+    return f'<div style="line-height: 1.3">{about}</div><div style="overflow-x: auto">{inner}</div>'
 
 
-def _remarks(problem: Classification, cautions: list[warnings.WarningMessage]) -> str:
+def _remarks(problem: Problem, cautions: list[warnings.WarningMessage]) -> str:
     "How many rows were used, and each warning once, as HTML."
-    rows = f"Trained and tested on {min(len(problem.labels), ROWS):,} of {len(problem.labels):,} rows."
-    return html.escape(" ".join([rows, *dict.fromkeys(str(caution.message) for caution in cautions)]))
+    rows = len(problem.y)
+    evened = ", drawn as evenly from the classes as they allow" if problem.classes is not None and rows > ROWS else ""
+    used = f"Trained and tested on {min(rows, ROWS):,} of {rows:,} rows{evened}."
+    return html.escape(" ".join([used, *dict.fromkeys(str(caution.message) for caution in cautions)]))
+
+# %% ../nbs/studies/07_playground.ipynb #536acbaf
+class _SavedCopy:
+    "Displays a widget around an explorer, and keeps what a notebook saves of it up to date."
+
+    def __init__(self, widget: widgets.Widget, explorer: Explorer) -> None:
+        self._widget, self._explorer, self._shown = widget, explorer, False
+
+    def show(self, caption: str, update: bool = False) -> None:
+        if update and not self._shown:
+            return
+        with capture_output(stdout=False, stderr=False) as captured:
+            self._explorer.display_within(self._widget, f"<p>Retraining needs a running notebook.</p>{caption}")
+        copy, *live = (output.data for output in captured.outputs)
+        display(copy, raw=True, display_id=self._widget.model_id, update=update)
+        display(*([] if update else live), raw=True)
+        self._shown = True
+
+# %% ../nbs/studies/07_playground.ipynb #fa0920e7
+class _Controls(widgets.HBox):
+    "The menus, the sliders that the chosen method has, and a button."
+
+    def __init__(self, tables: list[str]) -> None:
+        super().__init__(layout={"flex_flow": "row wrap"})
+        self.data = widgets.Dropdown(description="Data", options=tables)
+        self.method = widgets.Dropdown(description="Method", options=list(METHODS))
+        self.depth = widgets.IntSlider(4, 2, 10, description="Depth", continuous_update=False)
+        self.knobs, self.again = _sliders(), widgets.Button(description="Retrain")
+        fixed = (self.data, self.depth, *self.knobs.values(), self.again)
+        self._boxes = {control.description: _explained(control, _ABOUT[control.description]) for control in fixed}
+        self._boxes |= {name: _explained(self.method, method.about) for name, method in METHODS.items()}
+        self.method.observe(self._lay_out, "value")
+        self._lay_out()
+
+    def _lay_out(self, _change: Any = None) -> None:
+        names = ["Data", self.method.value, "Depth", *METHODS[self.method.value].knobs, "Retrain"]
+        self.children = [self._boxes[name] for name in names]
 
 # %% ../nbs/studies/07_playground.ipynb #d8c888c9
 class Playground(widgets.VBox):
     """Choose the data, the method, θ and the depth, and see the networks retrained at once.
 
-    Give `X` and `y` to play with a classification table of your own. The controls are the attributes `data`, `method`,
-    `depth` and `knobs`, and `tries` is a DataFrame of the latest scores, newest first."""
+    The controls are the attributes `data`, `method`, `depth` and `knobs`. `tries` has the latest scores, newest first.
 
-    def __init__(self, X: Any = None, y: Any = None) -> None:
-        self._problems = {} if X is None and y is None else {OWN: Classification.of(X, y)}
+    Parameters
+    ----------
+    X, y : table and target, optional
+        Your own, to play with beside the examples. The table may hold numbers, dates, text and gaps.
+    task : {"classification", "regression"}, optional
+        By default, regression if `y` has fractions or more than 50 numbers.
+
+    Examples
+    --------
+    >>> len(Playground().tries)
+    1
+    """
+
+    def __init__(self, X: Any = None, y: Any = None, task: str | None = None) -> None:
+        self._problems = {} if X is None and y is None else {OWN: Problem.of(X, y, task)}
         self._seed, self._latest, self.tries = 0, list[Recording](), pd.DataFrame()
-        self.data = widgets.Dropdown(description="Data", options=[*self._problems, *EXAMPLES])
-        self.method = widgets.Dropdown(description="Method", options=list(METHODS))
-        self.depth = widgets.IntSlider(4, 2, 10, description="Depth", continuous_update=False)
-        self.knobs = _sliders()
-        self.again = widgets.Button(description="Retrain", tooltip="Retrain from new weights, on new splits")
+        controls = _Controls([*self._problems, *EXAMPLES])
+        self.data, self.method, self.depth = controls.data, controls.method, controls.depth
+        self.knobs, self.again = controls.knobs, controls.again
         self.message, self._scores = widgets.HTML(), widgets.HTML()
-        self._controls = widgets.HBox(layout={"flex_flow": "row wrap"})
-        self._lay_out()
-        self.explorer = Explorer(self._train())
-        super().__init__([self._controls, self.message, self._scores, self.explorer])
+        recordings = self._train()
+        self.explorer = Explorer(recordings, **_opening(recordings, {"layer": 2}))  # the first that every rule acts on
+        super().__init__([controls, self.message, self._scores, self.explorer])
+        self._saved = _SavedCopy(self, self.explorer)
         for control in (self.data, self.method, self.depth, *self.knobs.values()):
             control.observe(lambda _: self.retrain(self._seed), "value")
         self.again.on_click(lambda _: self.retrain(self._seed + 1))
@@ -147,18 +256,13 @@ class Playground(widgets.VBox):
     def retrain(self, seed: int) -> None:
         "Train as the controls say. A table that cannot be loaded or used is reported in `message`."
         self._seed, self.message.value = seed, "Training…"
-        self._lay_out()
         try:
             recordings = self._train()
         except (OSError, ValueError) as error:
             self.message.value = f"<b>Not trained.</b> {html.escape(str(error))}"
         else:
-            kept = {name: getattr(self.explorer, name) for name in ("view", "moment", "measure")}
-            self.explorer.show(recordings, **kept)
-
-    def _lay_out(self) -> None:
-        knobs = [self.knobs[name] for name in METHODS[self.method.value].knobs]
-        self._controls.children = [self.data, self.method, self.depth, *knobs, self.again]
+            self.explorer.show(recordings, **_opening(recordings, self.explorer.settings))
+            self._saved.show(self._caption, update=True)
 
     def _train(self) -> list[Recording]:
         "Add a try to the scores. Returns its recording, and the one before."
@@ -167,12 +271,13 @@ class Playground(widgets.VBox):
         knobs = {name: self.knobs[name].value for name in method.knobs}
         with warnings.catch_warnings(record=True, action="always", category=UserWarning) as cautions:
             result = _try(problem, method, list(knobs.values()), depth, self._seed)
-        settings = [f"{name} {round(value, 2):g}" for name, value in knobs.items()]
-        title = ", ".join([data, self.method.value, *settings, f"depth {depth}", f"seed {self._seed}"])
-        self.tries = pd.concat([pd.DataFrame(result.scores, index=[title]), self.tries]).head(_TRIES)
+        title = _title(data, self.method.value, knobs | {"depth": depth, "seed": self._seed})
+        alike = self.tries if list(self.tries) == list(result.scores) else None  # R² does not go beside accuracy
+        self.tries = pd.concat([pd.DataFrame(result.scores, index=[title]), alike]).head(_TRIES)
         self._scores.value, self.message.value = _scores_html(self.tries), _remarks(problem, cautions)
+        self._caption = f"<p>{self.message.value}</p>{self._scores.value}"
         self._latest = [recording_of(result.history, problem.inputs.columns, result.outputs, title), *self._latest[:1]]
         return self._latest
 
     def _ipython_display_(self) -> None:
-        self.explorer.display_within(self, f"<p>Retraining needs a running notebook.</p>{self._scores.value}")
+        self._saved.show(self._caption)

@@ -32,7 +32,9 @@ def _trial_columns(table: pd.DataFrame) -> list[Any]:
 
 # %% ../nbs/studies/03_summaries.ipynb #065f0e2b
 def summarize(table: pd.DataFrame) -> pd.DataFrame:
-    "A row for each trial. `constant` is the error of always naming the commonest class."
+    "A row for each trial. `constant` is the error of always naming the commonest class, or the mean."
+    gain = ("error", lambda error: 1 - error.mean())
+    scores = {"r2": gain, "rmse": ("rmse", "mean")} if "rmse" in table else {"accuracy": gain}
     trials = table.groupby(_trial_columns(table), dropna=False, sort=False)
     return trials.agg(
         runs=("run", "size"),
@@ -44,7 +46,7 @@ def summarize(table: pd.DataFrame) -> pd.DataFrame:
         minimum=("error", "min"),
         maximum=("error", "max"),
         constant=("constant", "mean"),
-        accuracy=("error", lambda error: 1 - error.mean()),
+        **scores,
         corr=("pooled_correlation", "first"),
     ).reset_index()
 

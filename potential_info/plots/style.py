@@ -25,8 +25,8 @@ from matplotlib.ticker import Locator, MaxNLocator
 from ..palette import NEGATIVE, NEUTRAL, POSITIVE
 
 # %% auto #0
-__all__ = ['wrap', 'literal', 'caption', 'legend', 'new_figure', 'axes', 'row_edges', 'rows_height', 'name_rows', 'compact',
-           'sign_colours', 'mark_multipliers', 'bars', 'shortened']
+__all__ = ['wrap', 'literal', 'caption', 'legend', 'InlineFigure', 'new_figure', 'axes', 'row_edges', 'rows_height', 'name_rows',
+           'compact', 'sign_colours', 'mark_multipliers', 'bars', 'shortened']
 
 # %% ../../nbs/plots/01_style.ipynb #9852c227
 def _letter_width(letter: str) -> float:
@@ -88,11 +88,21 @@ def legend(owner: Axes | Figure, handles: Sequence[Any], names: Iterable[Any], *
     return box
 
 # %% ../../nbs/plots/01_style.ipynb #bbfd7d10
+class InlineFigure(Figure):
+    "A figure that a notebook draws once, even as a cell's last value."
+
+    def _repr_mimebundle_(self, **_: Any) -> None:
+        import matplotlib.pyplot as plt
+
+        if "inline" in plt.get_backend():  # elsewhere, closing would take a window away
+            plt.close(self)
+
+# %% ../../nbs/plots/01_style.ipynb #e3442efa
 def new_figure(width: float, height: float) -> Figure:
     "A pyplot figure, in inches, that makes room for its labels."
     import matplotlib.pyplot as plt  # the report draws without pyplot, and is quicker for it
 
-    return plt.figure(figsize=(width, height), layout="constrained")
+    return plt.figure(figsize=(width, height), layout="constrained", FigureClass=InlineFigure)
 
 
 def axes(ax: Axes | Figure | None, width: float = 5, height: float = 3) -> Axes:

@@ -13,10 +13,10 @@ from typing import Any
 import joblib
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, is_classifier
+from sklearn.base import BaseEstimator, is_classifier, is_regressor
 
 from .cache import run_all
-from .protocols import SEEDS, Classification, Protocol, as_protocol
+from .protocols import SEEDS, Problem, Protocol, as_protocol
 from .trials import BASELINES, Job, Trial, is_rule, run_trial
 
 # %% auto #0
@@ -42,22 +42,27 @@ def _jobs(base: Job, sweep: Mapping[str, list[Any]]) -> Iterator[tuple[dict[str,
         yield settings, dataclasses.replace(base, method=method, protocol=protocol)
 
 # %% ../../nbs/studies/05_comparison.ipynb #f429cffe
-def _check_method(method: Any) -> None:
+def _check_method(method: Any, task: str) -> None:
     if isinstance(method, type):
         raise ValueError(f"Pass an instance, {method.__name__}(), not the class.")
-    baseline = isinstance(method, str) and method in BASELINES
-    if not (baseline or is_rule(method) or (isinstance(method, BaseEstimator) and is_classifier(method))):
-        raise ValueError(f"A method is a rule, a scikit-learn classifier or one of {list(BASELINES)}, not {method!r}.")
+    kind, suits = ("regressor", is_regressor) if task == "regression" else ("classifier", is_classifier)
+    baseline = isinstance(method, str) and method in BASELINES[task]
+    if not (baseline or is_rule(method) or (isinstance(method, BaseEstimator) and suits(method))):
+        raise ValueError(
+            f"In {task}, a method is a rule, a scikit-learn {kind} or one of {list(BASELINES[task])}, "
+            f"not {method!r}. If y was taken wrongly, pass task=."
+        )
 
 
-def _with_baselines(methods: Mapping[Any, Any], baselines: Sequence[str]) -> dict[Any, Any]:
+def _with_baselines(methods: Mapping[Any, Any], baselines: Sequence[str] | None, task: str) -> dict[Any, Any]:
+    baselines = list(BASELINES[task]) if baselines is None else baselines
     if not isinstance(methods, Mapping) or not (methods or baselines):
         raise ValueError('methods must map names to methods, such as {"with": SupposedMutualInformation()}.')
     if taken := set(methods) & set(baselines):
         raise ValueError(f"{taken.pop()!r} is the name of a baseline. Choose another, or pass baselines=().")
     methods = {**methods, **{name: name for name in baselines}}
     for method in methods.values():
-        _check_method(method)
+        _check_method(method, task)
     return methods
 
 # %% ../../nbs/studies/05_comparison.ipynb #db168bb5
@@ -102,22 +107,25 @@ def compare(
     random_state: int | None = 0,
     *,
     sweep: Mapping[str, Any] | None = None,
-    baselines: Sequence[str] = ("logistic", "forest"),
+    baselines: Sequence[str] | None = None,
+    task: str | None = None,
     cache: Any = None,
     n_jobs: int | None = None,
     device: Any = None,
     verbose: bool = True,
 ) -> pd.DataFrame:
-    """Run each method on the same splits of a classification table, and return a row for each run.
+    """Run each method on the same splits of a table, and return a row for each run.
 
-    `methods` maps names to rules or scikit-learn classifiers. `layers` lists numbers of hidden layers, and `sweep` the
-    values of other settings. Trials go to `n_jobs` processes, or to the backend of `joblib.parallel_config`. With a
-    `cache` folder, a study that was stopped goes on where it was."""
-    methods, protocol = _with_baselines(methods, baselines), as_protocol(protocol)
+    `methods` maps names to rules or scikit-learn estimators. `layers` lists numbers of hidden layers, and `sweep` the
+    values of other settings. `task` is "classification" or "regression"; by default it is regression if `y` has
+    fractions or more than 50 numbers. `baselines` are by default "logistic" (in regression, "linear") and "forest".
+    Trials go to `n_jobs` processes, or to the backend of `joblib.parallel_config`. With a `cache` folder, a study
+    that was stopped goes on where it was."""
+    problem, protocol = Problem.of(X, y, task), as_protocol(protocol)
+    methods = _with_baselines(methods, baselines, problem.task)
     sweep = _checked_sweep({"layers": protocol.layers if layers is None else layers, **(sweep or {})}, methods)
     _check_runs(runs)
-    seed, problem = _seed(random_state), Classification.of(X, y)
-    labels, jobs = [], []
+    seed, labels, jobs = _seed(random_state), [], []
     for name, method in methods.items():
         base = Job(problem=problem, method=method, protocol=protocol, runs=runs, seed=seed, device=device)
         for settings, job in _jobs(base, sweep):
@@ -138,13 +146,14 @@ def trial(
     runs: int = 30,
     random_state: int | None = 0,
     *,
+    task: str | None = None,
     cache: Any = None,
     device: Any = None,
 ) -> Trial:
     "The runs of one rule, estimator or baseline (by name), with their weights and history."
-    _check_method(method)
+    problem = Problem.of(X, y, task)
+    _check_method(method, problem.task)
     protocol = _changed(as_protocol(protocol), {} if layers is None else {"layers": layers})
     _check_runs(runs)
-    seed, problem = _seed(random_state), Classification.of(X, y)
-    job = Job(problem=problem, method=method, protocol=protocol, runs=runs, seed=seed, device=device)
+    job = Job(problem=problem, method=method, protocol=protocol, runs=runs, seed=_seed(random_state), device=device)
     return run_all(run_trial, [job], cache, n_jobs=1)[0]

@@ -5,6 +5,7 @@
 # %% ../../nbs/studies/01_protocols.ipynb #9e6ab88e
 from __future__ import annotations
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,11 +21,13 @@ from ..assimilation import Rule
 from ..engine.optimizers import Adam, Optimizer, ScaledConjugateGradient
 from ..engine.training import Schedule
 from ..features.dependence import Records
-from ..features.dtypes import as_numbers, parse_text, tidy_column
+from ..features.dtypes import as_numbers, days, parse_text, tidy_column
+from ..features.identifiers import is_identifier
+from ..features.levels import FEWEST_AMONG_MANY
 from ..networks import Architecture
 
 # %% auto #0
-__all__ = ['PROTOCOLS', 'MAX_LEVELS', 'SEEDS', 'Protocol', 'as_protocol', 'Classification', 'Split', 'split', 'scaled']
+__all__ = ['PROTOCOLS', 'MAX_LEVELS', 'TASKS', 'SEEDS', 'Protocol', 'as_protocol', 'Problem', 'Split', 'split', 'scaled']
 
 # %% ../../nbs/studies/01_protocols.ipynb #ac0c21e3
 _SCALERS = {"range": MinMaxScaler((-1, 1)), "standard": StandardScaler()}
@@ -58,8 +61,12 @@ class Protocol:
         if not (isinstance(self.layers, int | np.integer) and self.layers >= 1):
             raise ValueError(f"A network has a whole number of hidden layers, at least one, not {self.layers!r}.")
 
-    def architecture(self, inputs: int, classes: int) -> Architecture:
-        outputs, kind = (classes, "softmax") if self.softmax or classes > 2 else (1, "logistic")
+    def architecture(self, inputs: int, classes: int | None) -> Architecture:
+        "The network for so many `classes`, or with `None` for a number."
+        if classes is None:
+            outputs, kind = 1, "squared"
+        else:
+            outputs, kind = (classes, "softmax") if self.softmax or classes > 2 else (1, "logistic")
         return Architecture((inputs, *[self.width] * int(self.layers), outputs), self.activation, kind)
 
     def schedule(self, method: Rule) -> Schedule:
@@ -87,54 +94,90 @@ def as_protocol(protocol: str | Protocol) -> Protocol:
     return PROTOCOLS[str(protocol)]
 
 # %% ../../nbs/studies/01_protocols.ipynb #5f7cafee
-MAX_LEVELS = 50  # a column with more is likely an id or free text, and each level costs an input
+MAX_LEVELS = 50  # of a column, since each level costs an input; and of a target's classes
+
+
+def _level_inputs(name: Any, levels: pd.Series) -> pd.DataFrame:
+    counts = levels.value_counts(sort=False)
+    inputs = counts[counts > 0]
+    if len(inputs) > MAX_LEVELS:
+        inputs = inputs[inputs >= FEWEST_AMONG_MANY].nlargest(MAX_LEVELS).sort_index()
+        if inputs.empty or is_identifier(levels):
+            warnings.warn(f"The column {name!r} was left out: too few rows share any of its values.", stacklevel=2)
+            return pd.DataFrame(index=levels.index)
+    elif len(inputs) == 2:
+        inputs = inputs.iloc[1:]
+    return pd.DataFrame({f"{name} = {level}": levels == level for level in inputs.index})
 
 
 def _inputs(name: Any, column: pd.Series) -> pd.DataFrame:
     if isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered:
         return column.cat.codes.where(column.notna()).to_frame(name)
-    column = parse_text(column.to_frame())[0].iloc[:, 0]
     values = pd.Series(as_numbers(column) if types.is_bool_dtype(column) else tidy_column(column))
-    if values.dtype.kind == "f":
-        return values.to_frame(name)
     if values.dtype.kind == "M":
-        raise ValueError(f"A study takes numbers and categories, but {name!r} holds dates. Convert it or drop it.")
-    levels = values.cat.remove_unused_categories()
-    if levels.nunique() > MAX_LEVELS:
-        raise ValueError(
-            f"The column {name!r} has {levels.nunique()} different texts, and a study takes at most {MAX_LEVELS}. "
-            "Turn it into numbers, group its rare values, or drop it."
-        )
-    return pd.get_dummies(levels, prefix=str(name), prefix_sep=" = ", drop_first=levels.nunique() == 2)
+        values = pd.Series(days(values.to_numpy()))
+    return values.to_frame(name) if values.dtype.kind == "f" else _level_inputs(name, values)
 
-# %% ../../nbs/studies/01_protocols.ipynb #30eae1b2
+# %% ../../nbs/studies/01_protocols.ipynb #c7e6b84a
+TASKS = ("classification", "regression")
+
+
+def _task(y: pd.Series, task: str | None) -> str:
+    if task not in (None, *TASKS):
+        raise ValueError(f"task must be one of {list(TASKS)} or None, not {task!r}.")
+    distinct = y.nunique()
+    quantity = y.dtype.kind in "iuf" and distinct > 2 and (distinct > MAX_LEVELS or (y % 1 != 0).any())
+    return task or ("regression" if quantity else "classification")
+
+
+def _target(y: pd.Series, task: str | None) -> tuple[np.ndarray, pd.Index | None]:
+    "Each row's position among the classes, and the classes; or each row's number, and `None`."
+    classify = _task(y, task) == "classification"
+    y = y if classify else pd.Series(as_numbers(y))
+    if gaps := y.isna().sum():
+        raise ValueError(f"y is missing in {gaps} rows. Drop those rows first.")
+    labels, values = pd.factorize(y, sort=True)
+    if len(values) < 2:
+        raise ValueError("y has only one value: there is nothing to learn.")
+    if classify and len(values) > MAX_LEVELS:
+        raise ValueError(f"y has {len(values):,} classes, and a study takes at most {MAX_LEVELS}.")
+    return (labels, values) if classify else (y.to_numpy(), None)
+
+# %% ../../nbs/studies/01_protocols.ipynb #f63bc6d3
 @dataclass(frozen=True, eq=False, repr=False)
-class Classification:
-    "A classification table, as given and as numbers."
+class Problem:
+    "A table and its target, as given and as numbers."
 
     table: pd.DataFrame
     inputs: pd.DataFrame  # floats, with NaN where a number is missing
-    labels: np.ndarray  # each row's position in `classes`
-    classes: pd.Index
+    y: np.ndarray  # each row's position in `classes`, or its number
+    classes: pd.Index | None  # `None` in regression
     groups: np.ndarray  # equal for rows that may be copies of one record
+    name: str  # of the target
 
     @classmethod
-    def of(cls, X: Any, y: Any) -> Classification:
+    def of(cls, X: Any, y: Any, task: str | None = None) -> Problem:
+        X, y = (part.to_pandas() if hasattr(part, "to_pandas") else part for part in (X, y))
+        y = y.squeeze(axis=1) if isinstance(y, pd.DataFrame) else y
         if np.ndim(X) != 2 or np.ndim(y) != 1 or len(X) != len(y) or 0 in np.shape(X):
             raise ValueError(f"X must be a table with one y for each row, not shapes {np.shape(X)} and {np.shape(y)}.")
-        table = pd.DataFrame(X).reset_index(drop=True).infer_objects()
-        labels, classes = pd.factorize(pd.Series(y), sort=True)
-        if (labels < 0).any():
-            raise ValueError(f"y is missing in {(labels < 0).sum()} rows. Drop those rows first.")
-        if not 2 <= len(classes) <= MAX_LEVELS or (types.is_float_dtype(classes) and (classes % 1 != 0).any()):
-            raise ValueError(
-                f"A study classifies, so y needs 2 to {MAX_LEVELS} classes and no fractions. "
-                f"It has {len(classes)} different values."
-            )
-        inputs = pd.concat([_inputs(name, column) for name, column in table.items()], axis=1)
-        inputs = inputs.astype(float)
-        records = Records.of(inputs, labels, np.ones(len(labels)))
-        return cls(table, inputs, labels, classes, records.group[records.of_row])
+        table, y = pd.DataFrame(X).reset_index(drop=True).infer_objects(), pd.Series(y).infer_objects()
+        name = "y" if y.name is None else str(y.name)
+        targets, classes = _target(y.rename(name), task)
+        inputs = pd.concat([_inputs(*column) for column in parse_text(table)[0].items()], axis=1).astype(float)
+        if inputs.empty:
+            raise ValueError("No column of X is left to learn from.")
+        records = Records.of(inputs, pd.factorize(targets, sort=True)[0], np.ones(len(y)))
+        return cls(table, inputs, targets, classes, records.group[records.of_row], name)
+
+    @property
+    def task(self) -> str:
+        return "regression" if self.classes is None else "classification"
+
+    @property
+    def given_y(self) -> pd.Index:
+        "Each row's class or number."
+        return pd.Index(self.y) if self.classes is None else self.classes[self.y]
 
 # %% ../../nbs/studies/01_protocols.ipynb #543ca478
 @dataclass(frozen=True, eq=False)
@@ -155,22 +198,26 @@ class Split:
 SEEDS = 2**31  # a drawn seed is below this, so that every library takes it
 
 
-def split(problem: Classification, protocol: Protocol, seed: int, run: int) -> Split:
+def split(problem: Problem, protocol: Protocol, seed: int, run: int) -> Split:
     "The rows of one run. Each cut moves on to the end of a group of copies."
-    rng, rows = np.random.default_rng([seed, run]), len(problem.labels)
+    rng, rows = np.random.default_rng([seed, run]), len(problem.y)
     sizes = np.ceil(np.round([protocol.test * rows, protocol.validation * rows], 6)).astype(int)
     order = rng.permutation(rows)
     group = pd.factorize(problem.groups[order])[0] if protocol.copies_together else np.arange(rows)
     ends = np.bincount(group).cumsum()
     cuts = ends[np.searchsorted(ends, sizes.cumsum().clip(max=rows))]
     test, validation, train = np.split(order[np.argsort(group, kind="stable")], cuts)
-    absent = problem.classes.delete(problem.labels[train])
-    if len(absent):
-        raise ValueError(f"The class {absent.tolist()[0]!r} has too few rows: run {run} would train on none of them.")
+    if problem.classes is not None and len(absent := problem.classes.delete(problem.y[train])):
+        advice = ' If y is a quantity, pass task="regression".' if problem.classes.dtype.kind in "iuf" else ""
+        raise ValueError(
+            f"The class {absent.tolist()[0]!r} has too few rows: run {run} would train on none of them.{advice}"
+        )
+    if not len(train):
+        raise ValueError(f"There are too few different rows: run {run} would have none to train on.")
     return Split(train, validation, test, int(rng.integers(SEEDS)))
 
 # %% ../../nbs/studies/01_protocols.ipynb #3f6231f9
-def scaled(problem: Classification, protocol: Protocol, rows: Split) -> np.ndarray:
+def scaled(problem: Problem, protocol: Protocol, rows: Split) -> np.ndarray:
     "Every row's inputs as one run sees them."
     steps = make_pipeline(SimpleImputer(strategy="median", keep_empty_features=True), clone(_SCALERS[protocol.scaling]))
     inputs = problem.inputs.to_numpy()

@@ -13,15 +13,16 @@ import numpy as np
 import pandas as pd
 import torch
 from sklearn.base import clone
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.linear_model import LinearRegression, LogisticRegression
 
 from ..compression import normalised
 from ..engine.kernel import outputs
 from ..engine.objective import Rows, initial_parameters
 from ..engine.training import train
-from ..history import History
-from .protocols import Classification, Protocol, Split, scaled, split
+from ..features.targets import Quantity
+from ..history import LEARNED_BELOW, History
+from .protocols import Problem, Protocol, Split, scaled, split
 
 # %% auto #0
 __all__ = ['BASELINES', 'Job', 'Trial', 'is_rule', 'run_trial']
@@ -31,8 +32,8 @@ __all__ = ['BASELINES', 'Job', 'Trial', 'is_rule', 'run_trial']
 class Job:
     "One trial that is yet to be run."
 
-    problem: Classification
-    method: Any  # a rule, a scikit-learn classifier or a baseline's name
+    problem: Problem
+    method: Any  # a rule, a scikit-learn estimator or a baseline's name
     protocol: Protocol
     runs: int
     seed: int
@@ -41,8 +42,8 @@ class Job:
 # %% ../../nbs/studies/02_trials.ipynb #cee4cc7f
 @dataclass(frozen=True, eq=False)
 class _Run:
-    predicted: np.ndarray  # (rows,) classes
-    weights: Any = np.nan  # broadcasts to (classes, inputs), or to (1, inputs) for two classes
+    predicted: np.ndarray  # (rows,) positions among the classes, or numbers
+    weights: Any = np.nan  # broadcasts to (classes, inputs), or to (1, inputs) for two classes or a number
     status: str = "learned"
     step: float = np.nan
     validation_loss: float = np.nan
@@ -54,7 +55,7 @@ class Trial:
 
     table: pd.DataFrame  # a row for each run
     weights: pd.DataFrame  # collective weights, coefficients or importances: a row for each run and class
-    correlations: pd.DataFrame  # of each input with each class, over the whole table
+    correlations: pd.DataFrame  # of each input with each class or with the number, over the whole table
     history: History | None  # for a rule
 
     def mean_weights(self, normalise: bool = True) -> pd.DataFrame:
@@ -64,18 +65,36 @@ class Trial:
         return pd.DataFrame(each.mean(0) if len(each) else np.nan, self.correlations.index, self.correlations.columns)
 
 # %% ../../nbs/studies/02_trials.ipynb #8d185bfa
+def _quantity(problem: Problem, rows: Split) -> Quantity:
+    return Quantity.of(problem.name, problem.y[rows.train])
+
+
+def _targets(problem: Problem, rows: Split, outputs: int) -> np.ndarray:
+    "What one run's network is to learn, shaped `(rows, outputs)`."
+    if problem.classes is None:
+        return _quantity(problem, rows).encode(problem.y)
+    return np.eye(len(problem.classes))[problem.y, -outputs:]
+
+
+def _predicted(problem: Problem, rows: Split, z: np.ndarray) -> np.ndarray:
+    "The way back, from that network's outputs."
+    if problem.classes is None:
+        return _quantity(problem, rows).in_units(z[:, 0].astype(float))
+    return z.argmax(1) if z.shape[1] > 1 else z[:, 0] > 0
+
+# %% ../../nbs/studies/02_trials.ipynb #6b10b9e6
 def _train(job: Job, splits: list[Split], x: np.ndarray, threads: int | None) -> History:
     "All the runs as one stack. `x` is shaped `(runs, rows, inputs)`."
     problem, protocol = job.problem, job.protocol
-    architecture = protocol.architecture(x.shape[-1], len(problem.classes))
-    y = np.eye(len(problem.classes), dtype=np.float32)[problem.labels, -architecture.sizes[-1] :]
+    architecture = protocol.architecture(x.shape[-1], None if problem.classes is None else len(problem.classes))
+    y = np.concatenate([_targets(problem, rows, architecture.sizes[-1]) for rows in splits], dtype=np.float32)
     starts = [initial_parameters(architecture, 1, np.random.default_rng(s.seed), protocol.start) for s in splits]
-    offsets = list(zip(splits, range(0, len(splits) * len(y), len(y)), strict=True))
+    offsets = list(zip(splits, range(0, len(y), len(problem.y)), strict=True))
     return train(
         architecture,
         torch.cat(starts),
         x.reshape(-1, x.shape[-1]),
-        np.tile(y, (len(splits), 1)),
+        y,
         Rows.of([rows.train + offset for rows, offset in offsets]),
         protocol.schedule(job.method),
         validation=Rows.of([rows.validation + offset for rows, offset in offsets]) if protocol.validation else None,
@@ -85,14 +104,14 @@ def _train(job: Job, splits: list[Split], x: np.ndarray, threads: int | None) ->
     )
 
 # %% ../../nbs/studies/02_trials.ipynb #1760b529
-def _network_run(history: History, run: int, x: np.ndarray) -> _Run:
+def _network_run(problem: Problem, rows: Split, history: History, run: int, x: np.ndarray) -> _Run:
     frame, losses = history.best_frame[run], history.validation_loss
     z = outputs(history.architecture, history.parameters[frame, run][None], x, n_jobs=1)[0]
     weights = history.collective[1:, run].mean(0) if losses is None else history.collective[frame, run]
     if len(weights) > 1:
         weights = np.diff(weights, axis=0) if len(weights) == 2 else weights - weights.mean(0)
     return _Run(
-        predicted=z.argmax(1) if z.shape[1] > 1 else z[:, 0] > 0,
+        predicted=_predicted(problem, rows, z),
         weights=weights,
         status=history.status[frame, run],
         step=history.steps[frame],
@@ -100,25 +119,28 @@ def _network_run(history: History, run: int, x: np.ndarray) -> _Run:
     )
 
 # %% ../../nbs/studies/02_trials.ipynb #7f7d7a74
-BASELINES: dict[str, Callable[[Protocol], Any]] = {
-    "logistic": lambda protocol: LogisticRegression(C=protocol.logistic_c, max_iter=1000),
-    "forest": lambda protocol: RandomForestClassifier(),
+BASELINES: dict[str, dict[str, Callable[[Protocol], Any]]] = {  # for each task; the linear model comes first
+    "classification": {
+        "logistic": lambda protocol: LogisticRegression(C=protocol.logistic_c, max_iter=1000),
+        "forest": lambda protocol: RandomForestClassifier(),
+    },
+    "regression": {"linear": lambda protocol: LinearRegression(), "forest": lambda protocol: RandomForestRegressor()},
 }
 
-
+# %% ../../nbs/studies/02_trials.ipynb #88cf4368
 def _estimator_run(job: Job, rows: Split) -> _Run:
     problem, method, protocol = job.problem, job.method, job.protocol
     baseline = isinstance(method, str)
-    model = BASELINES[method](protocol) if baseline else clone(method)
+    model = BASELINES[problem.task][method](protocol) if baseline else clone(method)
     unset = [key for key, value in model.get_params().items() if key.endswith("random_state") and value is None]
     model.set_params(**dict.fromkeys(unset, rows.seed))
-    labels = problem.labels[rows.known]
     if baseline:
         x = scaled(problem, protocol, rows)
-        model.fit(x[rows.known], labels)
-        return _Run(model.predict(x), model.coef_ if method == "logistic" else model.feature_importances_)
-    model.fit(problem.table.iloc[rows.known], problem.classes.to_numpy()[labels])
-    return _Run(problem.classes.get_indexer(model.predict(problem.table)))
+        model.fit(x[rows.known], problem.y[rows.known])
+        return _Run(model.predict(x), model.feature_importances_ if method == "forest" else model.coef_)
+    model.fit(problem.table.iloc[rows.known], problem.given_y[rows.known].to_numpy())
+    predicted = model.predict(problem.table)
+    return _Run(np.ravel(predicted) if problem.classes is None else problem.classes.get_indexer(predicted))
 
 # %% ../../nbs/studies/02_trials.ipynb #6447790f
 def _pearson(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -129,31 +151,46 @@ def _pearson(a: np.ndarray, b: np.ndarray) -> np.ndarray:
         return (a * b).sum(-1) / np.sqrt((a * a).sum(-1) * (b * b).sum(-1))
 
 
-def _correlations(problem: Classification) -> pd.DataFrame:
+def _correlations(problem: Problem) -> pd.DataFrame:
     x = problem.inputs.fillna(problem.inputs.median()).to_numpy().T
-    first = 1 if len(problem.classes) == 2 else 0
-    values = [_pearson(x, (problem.labels == label).astype(float)) for label in range(first, len(problem.classes))]
-    return pd.DataFrame(np.nan_to_num(values), problem.classes[first:].rename("class"), problem.inputs.columns)
+    if problem.classes is None:
+        names, targets = pd.Index([problem.name], name="target"), [problem.y]
+    else:
+        first = 1 if len(problem.classes) == 2 else 0
+        names = problem.classes[first:].rename("class")
+        targets = [(problem.y == label).astype(float) for label in range(first, len(problem.classes))]
+    return pd.DataFrame(np.nan_to_num([_pearson(x, target) for target in targets]), names, problem.inputs.columns)
 
 # %% ../../nbs/studies/02_trials.ipynb #9c0706f3
-_COLLAPSED_SHARE = 0.9  # of the commonest class's training mistakes
+_COLLAPSED_SHARE = {"classification": 0.9, "regression": LEARNED_BELOW}  # of the constant's training losses
 
 
-def _score(problem: Classification, rows: Split, run: _Run) -> dict[str, Any]:
-    wrong = run.predicted != problem.labels
-    minority = problem.labels != np.bincount(problem.labels[rows.train]).argmax()
-    stuck = run.status == "learned" and wrong[rows.train].sum() > _COLLAPSED_SHARE * minority[rows.train].sum()
-    return {
-        "error": np.nan if run.status == "diverged" else wrong[rows.test].mean(),
-        "step": float(run.step),
-        "status": "collapsed" if stuck else str(run.status),
-        "constant": minority[rows.test].mean(),
-        "validation_loss": float(run.validation_loss),
-        "test_share": len(rows.test) / len(wrong),
-    }
+def _losses(problem: Problem, rows: Split, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    "Each row's mistake or squared error, under the predictions and under the best constant."
+    y = problem.y
+    if problem.classes is None:
+        return (y - predicted) ** 2, (y - y[rows.train].mean()) ** 2
+    return predicted != y, y != np.bincount(y[rows.train]).argmax()
 
 # %% ../../nbs/studies/02_trials.ipynb #38f4ae64
-def _trial(problem: Classification, splits: list[Split], runs: list[_Run], history: History | None) -> Trial:
+def _score(problem: Problem, rows: Split, run: _Run) -> dict[str, Any]:
+    loss, constant = _losses(problem, rows, run.predicted)
+    stuck = loss[rows.train].sum() > _COLLAPSED_SHARE[problem.task] * constant[rows.train].sum()
+    error, level = np.nan if run.status == "diverged" else loss[rows.test].mean(), constant[rows.test].mean()
+    scores = {
+        "error": error,
+        "step": float(run.step),
+        "status": "collapsed" if stuck and run.status == "learned" else str(run.status),
+        "constant": level,
+        "validation_loss": float(run.validation_loss),
+        "test_share": len(rows.test) / len(loss),
+    }
+    if problem.classes is None:
+        scores |= {"error": error / level if level else np.nan, "constant": 1.0, "rmse": np.sqrt(error)}
+    return scores
+
+# %% ../../nbs/studies/02_trials.ipynb #97e00973
+def _trial(problem: Problem, splits: list[Split], runs: list[_Run], history: History | None) -> Trial:
     correlations = _correlations(problem)
     table = pd.DataFrame([_score(problem, rows, run) for rows, run in zip(splits, runs, strict=True)])
     weights = np.stack([np.broadcast_to(run.weights, correlations.shape) for run in runs])
@@ -165,7 +202,7 @@ def _trial(problem: Classification, splits: list[Split], runs: list[_Run], histo
     index = pd.MultiIndex.from_product([table["run"], correlations.index])
     return Trial(table, pd.DataFrame(np.concatenate(weights), index, correlations.columns), correlations, history)
 
-# %% ../../nbs/studies/02_trials.ipynb #97e00973
+# %% ../../nbs/studies/02_trials.ipynb #f32773ca
 def is_rule(method: Any) -> bool:
     "Whether `method` multiplies weights, and is neither an estimator nor a baseline's name."
     return callable(method) and not hasattr(method, "fit")
@@ -178,4 +215,5 @@ def run_trial(job: Job, threads: int | None = None) -> Trial:
         return _trial(job.problem, splits, [_estimator_run(job, rows) for rows in splits], None)
     x = np.stack([scaled(job.problem, job.protocol, rows).astype(np.float32) for rows in splits])
     history = _train(job, splits, x, threads)
-    return _trial(job.problem, splits, [_network_run(history, run, x[run]) for run in range(job.runs)], history)
+    runs = [_network_run(job.problem, rows, history, run, x[run]) for run, rows in enumerate(splits)]
+    return _trial(job.problem, splits, runs, history)

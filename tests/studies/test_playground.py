@@ -7,21 +7,23 @@ import pandas as pd
 import pytest
 
 import potential_info as pi
-from potential_info.playground import Playground
+from potential_info import Playground
+from potential_info.playground import METHODS
 
 
 @pytest.fixture(scope="module")
 def playground():
     rng = np.random.default_rng(0)
     X = pd.DataFrame({"size": rng.normal(size=90), "<b>": rng.choice(["p", "q"], 90)})
-    playground = Playground(X, np.select([X["size"] < -0.5, X["size"] < 0.5], ["low", "middle"], "high"))
+    playground = Playground(X, pd.cut(X["size"], [-9, -0.5, 0.5, 9], labels=["low", "middle", "high"]))
     playground.depth.value = 2
     return playground
 
 
 def test_a_table_of_ones_own_keeps_its_names(playground):
     recording = playground.explorer.recordings[0]
-    assert recording.inputs == ["size", "<b> = q"] and recording.outputs == ["class high", "class low", "class middle"]
+    assert recording.inputs == ["size", "<b> = q"] and recording.outputs == ["class low", "class middle", "class high"]
+    assert recording.history.collective[1, :, :, 0].mean(0).argmax() == 2  # size raises the output called "high"
     assert playground.tries["held-out accuracy"].iloc[0] > 0.85
 
 
@@ -57,7 +59,53 @@ def test_a_warning_is_shown_once_and_as_text(monkeypatch):
     assert Playground(x, x[:, 0] > 30).message.value == "Trained and tested on 60 of 60 rows. &lt;b&gt; is odd."
 
 
-@pytest.mark.parametrize(("y", "message"), [(None, "one y for each row"), (np.linspace(0, 1, 20), "classes")])
+@pytest.mark.parametrize(("y", "message"), [(None, "one y for each row"), (np.ones(20), "only one value")])
 def test_a_bad_target_is_refused(y, message):
     with pytest.raises(ValueError, match=message):
         Playground(np.eye(20), y)
+
+
+def test_a_retrain_keeps_the_layer_and_opens_where_the_methods_differ():
+    x = np.arange(60.0)[:, None]
+    playground = Playground(x, np.random.default_rng(0).random(60) < 0.5)  # noise, so the best step is early
+    explorer = playground.explorer
+    explorer.layer, explorer.network = 4, int(explorer.recordings[0].chosen.argmin())
+    network = explorer.network
+    playground.method.value = "Conventional (2018)"
+    now, before = (recording.history.parameters[:, network] for recording in explorer.recordings)
+    assert explorer.recordings[0].chosen[network] == 1 and np.array_equal(now[1], before[1])
+    assert not np.allclose(now[explorer.step], before[explorer.step])
+    assert (explorer.layer, explorer.network, explorer.other_network) == (4, network, network)
+    playground.depth.value = 2
+    assert explorer.layer == 3
+
+
+def test_a_number_is_learned_from_dates():
+    sold = pd.Series(pd.date_range("2020-01-01", periods=80))
+    price = (1000 + 5.0 * sold.index + np.random.default_rng(0).normal(0, 10, 80)).to_series(name="price")
+    playground = Playground(sold.to_frame("sold"), price)
+    recording = playground.explorer.recordings[0]
+    assert (recording.inputs, recording.outputs) == (["sold"], ["price"])
+    assert (playground.tries[["held-out R²", "linear regression"]] > 0.9).all(axis=None)
+    playground.data.value = "crabs"
+    assert len(playground.tries) == 1 and "held-out R²" not in playground.tries
+
+
+def test_a_rare_class_is_learned():
+    rng = np.random.default_rng(0)
+    failed = rng.random(6000) < 0.07
+    playground = Playground((failed + rng.normal(size=6000))[:, None], failed)
+    scores = playground.tries.iloc[0]
+    assert scores["collapsed or failed"] == "0 of 4 runs" and "evenly" in playground.message.value
+    assert scores["held-out accuracy"] > scores["commonest class"] + 0.05
+
+
+def test_each_control_explains_itself(playground):
+    playground.data.value, lines = "your table", {}
+    for name, method in METHODS.items():
+        playground.method.value = name
+        boxes = {box.children[0].description: box.children[1].value for box in playground.children[0].children}
+        assert list(boxes) == ["Data", "Method", "Depth", *method.knobs, "Retrain"]
+        lines |= boxes | {name: boxes["Method"]}
+    del lines["Method"]
+    assert len(set(lines.values())) == len(lines)

@@ -4,19 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from pandas.testing import assert_frame_equal
 from scipy import stats
 from sklearn.compose import make_column_transformer
-from sklearn.dummy import DummyClassifier
+from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.metrics import mean_squared_error
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import potential_info as pi
 from potential_info.studies import compare, paired, summarize, trial
-from potential_info.studies.protocols import PROTOCOLS, Classification, split
+from potential_info.studies.protocols import PROTOCOLS, Problem, split
 from potential_info.summaries import interval
 
 SHORT = {
@@ -34,7 +36,7 @@ def data():
 
 
 def splits(X, y, protocol, runs):
-    return [split(Classification.of(X, y), protocol, 0, run) for run in range(runs)]
+    return [split(Problem.of(X, y), protocol, 0, run) for run in range(runs)]
 
 
 def test_a_row_for_each_run(data):
@@ -198,15 +200,79 @@ def test_copies_of_a_record_stay_on_one_side_of_a_split():
     assert honest > 0.4 and leaky < 0.15
 
 
+@pytest.fixture(scope="module")
+def price(data):
+    X, _ = data
+    return (1e6 + 3e4 * (X.a - X.b / 20 + 0.3 * np.random.default_rng(1).normal(size=120))).rename("price")
+
+
+def test_the_linear_baseline_is_scikit_learns(data, price):
+    X, _ = data
+    table = trial(X, price, "linear", "2022", runs=3).table
+    for run, rows in enumerate(splits(X, price, PROTOCOLS["2022"], 3)):
+        models = (model.fit(X.iloc[rows.train], price[rows.train]) for model in (LinearRegression(), DummyRegressor()))
+        own, constant = (mean_squared_error(price[rows.test], model.predict(X.iloc[rows.test])) for model in models)
+        assert_allclose(table.loc[run, ["error", "rmse", "constant"]].tolist(), [own / constant, own**0.5, 1])
+
+
+@pytest.mark.parametrize("year", SHORT)
+def test_networks_learn_a_number_in_any_units_from_training_rows_alone(data, price, year):
+    X, protocol = data[0], replace(SHORT[year], epochs=60)
+    result = trial(X, price, pi.Conventional(), protocol, runs=1)
+    assert result.table["error"][0] < 0.3 and result.table["correlation"][0] > 0.9
+    assert result.mean_weights().loc["price"].idxmax() == "a"
+    halved = trial(X, price / 1024, pi.Conventional(), protocol, runs=1).table
+    assert_allclose(halved[["error", "rmse"]] * [1, 1024], result.table[["error", "rmse"]])
+    moved = price.mask(price.index.isin(splits(X, price, protocol, 1)[0].test), 5e9)
+    after = trial(X, moved, pi.Conventional(), protocol, runs=1)
+    assert_array_equal(after.history.parameters, result.history.parameters)
+
+
+def test_a_study_of_a_number_is_summarised_and_paired(data, price):
+    methods = {"dead": lambda *_: 0.0, "wild": lambda *_: float("inf"), "own": pi.PotentialRegressor(steps=5), **PLAIN}
+    table = compare(data[0], price, methods, SHORT["2018"], runs=2)
+    summary = summarize(table).set_index("method")
+    assert list(summary.index) == [*methods, "linear", "forest"] and "accuracy" not in summary
+    assert summary["collapsed"]["dead"] == summary["diverged"]["wild"] == 2 and np.isnan(summary["rmse"]["wild"])
+    assert (summary["r2"][["own", "plain", "linear", "forest"]] > 0.6).all()
+    assert paired(table, "dead", "linear", "rmse")["difference"][0] > 1e4
+
+
+def test_whole_numbers_are_classes_unless_many_or_told_otherwise(data):
+    rating, count = np.arange(120) % 5, np.arange(120)
+    cases = [(rating, None), (rating, "regression"), (count, None), (count % 2 / 2, None)]
+    tasks = [Problem.of(data[0], y, task).task for y, task in cases]
+    assert tasks == ["classification", "regression", "regression", "classification"]
+
+
+def test_dates_names_and_many_levels_are_taken_as_the_estimators_take_them():
+    when = pd.date_range("1970-01-11", periods=600)
+    X = pd.DataFrame({"when": when, "text": when.strftime("%d/%m/%Y"), "zoned": when.tz_localize("UTC")})
+    X = X.assign(client=[f"client {n}" for n in range(600)], town=[f"town {n % 60}" for n in range(600)])
+    X.loc[5, "when"] = pd.NaT
+    y = pd.DataFrame({"late": np.arange(600) > 300})
+    with pytest.warns(UserWarning, match="'client' was left out"):
+        inputs = Problem.of(pa.Table.from_pandas(X), y).inputs
+        error = trial(X, y, "logistic", "2022", runs=1).table["error"][0]
+    assert inputs.shape[1] == 3 + 50 and inputs.iloc[0, :3].tolist() == [10] * 3 and np.isnan(inputs["when"][5])
+    assert error < 0.1
+    with pytest.warns(UserWarning), pytest.raises(ValueError, match="No column"):
+        Problem.of(X[["client"]], y)
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda X, y: {"X": X.assign(day=pd.Timestamp("2020-01-01"))}, "'day' holds dates"),
-        (lambda X, y: {"X": X.assign(note="no. " + X.a.astype(str))}, "'note' has 120 different texts"),
         (lambda X, y: {"X": X.assign(a=np.inf)}, "'a' holds an infinity"),
         (lambda X, y: {"X": X[:5]}, "one y for each row"),
-        (lambda X, y: {"y": X.a}, "classifies"),
-        (lambda X, y: {"y": np.zeros(120)}, "classifies"),
+        (lambda X, y: {"y": X.a, "task": "classification"}, "120 classes"),
+        (lambda X, y: {"y": np.zeros(120)}, "only one value"),
+        (lambda X, y: {"y": X.a.mask(X.index == 3)}, "missing in 1 rows"),
+        (lambda X, y: {"y": X.a.mask(X.index == 3, np.inf)}, "holds an infinity"),
+        (lambda X, y: {"y": np.arange(120).clip(max=40)}, 'pass task="regression"'),
+        (lambda X, y: {"task": "ranking"}, "task must be"),
+        (lambda X, y: {"y": X.a, "methods": {"a": LogisticRegression()}}, "regressor"),
+        (lambda X, y: {"y": X.a, "baselines": ["logistic"]}, "'linear', 'forest'"),
         (lambda X, y: {"y": y.mask(y.index == 3)}, "missing in 1 rows"),
         (lambda X, y: {"y": y.mask(y.index == 3, "rare")}, "'rare' has too few rows"),
         (lambda X, y: {"methods": [pi.Conventional()]}, "map names"),
