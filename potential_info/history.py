@@ -36,6 +36,26 @@ def _status(parameters: np.ndarray, train_loss: np.ndarray, constant_loss: np.nd
     return np.select([~finite, learned], ["diverged", "learned"], "collapsed")
 
 # %% ../nbs/engine/15_history.ipynb #80488b9c
+def _measures(layers: list[np.ndarray], measured: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    from potential_info.theory import MEASURES  # here, so that a model can be opened without torch
+
+    return {
+        name: measured[name] if name in measured else np.stack([measure(w) for w in layers], -1)
+        for name, measure in MEASURES.items()
+    }
+
+
+def _table(history: History) -> pd.DataFrame:
+    layers = len(history.architecture.counts)
+    levels = [history.steps.tolist(), range(len(history.constant_loss)), range(1, layers + 1)]
+    frame = pd.MultiIndex.from_product(levels, names=["step", "network", "layer"]).to_frame(index=False)
+    of_network = {n: getattr(history, n) for n in ("epochs", "train_loss", "validation_loss", "status")}
+    return frame.assign(
+        **{name: values.ravel() for name, values in history.measures.items()},
+        **{name: values.repeat(layers) for name, values in of_network.items() if values is not None},
+    )
+
+# %% ../nbs/engine/15_history.ipynb #9fde036b
 @dataclass(frozen=True, eq=False, repr=False)
 class History:
     "What happened to a stack. Arrays are indexed by frame, then network."
@@ -58,18 +78,12 @@ class History:
     @cached_property
     def measures(self) -> dict[str, np.ndarray]:
         "Each of `theory.MEASURES` at the steps' ends, shaped `(frames, networks, layers)`."
-        from potential_info.theory import MEASURES  # here, so that a model can be opened without torch
-
-        layers = self.weights()
-        return {
-            name: self.measured[name] if name in self.measured else np.stack([measure(w) for w in layers], -1)
-            for name, measure in MEASURES.items()
-        }
+        return _measures(self.weights(), self.measured)
 
     @cached_property
     def collective(self) -> np.ndarray:
         "Collective weights, shaped `(frames, networks, outputs, inputs)`."
-        from potential_info.compression import collective_weights  # likewise
+        from potential_info.compression import collective_weights  # here, as `MEASURES` is
 
         return collective_weights(self.weights())
 
@@ -85,16 +99,13 @@ class History:
             return np.full(len(self.constant_loss), len(self.steps) - 1)
         return 1 + np.nan_to_num(self.validation_loss[1:], nan=np.inf).argmin(0)
 
+    def frame_at(self, step: int) -> int:
+        "The last frame at or before `step`."
+        return int(np.searchsorted(self.steps, step, "right")) - 1
+
     def to_frame(self) -> pd.DataFrame:
         "A row for each step, network and layer (from 1), with every measure and the network's losses."
-        layers = len(self.architecture.counts)
-        levels = [self.steps.tolist(), range(len(self.constant_loss)), range(1, layers + 1)]
-        frame = pd.MultiIndex.from_product(levels, names=["step", "network", "layer"]).to_frame(index=False)
-        of_network = {n: getattr(self, n) for n in ("epochs", "train_loss", "validation_loss", "status")}
-        return frame.assign(
-            **{name: values.ravel() for name, values in self.measures.items()},
-            **{name: values.repeat(layers) for name, values in of_network.items() if values is not None},
-        )
+        return _table(self)
 
     def __repr__(self) -> str:
         shape = "-".join(map(str, self.architecture.sizes))

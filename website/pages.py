@@ -20,6 +20,7 @@ RELATIVE_LINK = re.compile(r"(?<=\]\()(?!#|\w+:)")
 MERMAID = re.compile(r"^```mermaid$", re.MULTILINE)  # as GitHub and JupyterLab write it; Quarto wants braces
 COMPACT = '%%{init: {"flowchart": {"nodeSpacing": 20, "rankSpacing": 35, "padding": 8}}}%%'  # to fit a phone
 WIDGET = "application/vnd.jupyter.widget-view+json"
+SCRIPT = "application/javascript"
 
 
 def read(path: Path) -> NotebookNode:
@@ -60,7 +61,8 @@ def for_site(path: Path) -> NotebookNode:
             cell.source = MERMAID.sub("```{mermaid}\n" + COMPACT, cell.source)
         for output in cell.get("outputs", []):
             # Quarto loads libraries from a CDN for any HTML output, but leaves a raw block of Markdown alone.
-            if html := output.get("data", {}).get("text/html"):
+            data = output.get("data", {})
+            if html := f"<script>{data[SCRIPT]}</script>" if SCRIPT in data else data.get("text/html"):
                 output.data = {"text/markdown": fenced(html, "{=html}")}
     notebook.cells.insert(0, new_raw_cell(f"---\n{yaml.safe_dump(matter, allow_unicode=True)}---"))
     return notebook
@@ -81,7 +83,7 @@ def readme(path: Path = NOTEBOOKS / "index.ipynb") -> tuple[str, dict[str, bytes
                 name = f"nbs/images/readme-{len(figures) + 1}.png"
                 figures[name] = base64.b64decode(data["image/png"])
                 blocks.append(f"![Figure {len(figures)}]({name})")
-            elif "<script" not in data.get("text/html", ""):
+            elif SCRIPT not in data and "data-explorer" not in data.get("text/html", ""):
                 blocks.append(data.get("text/markdown") or fenced(data["text/plain"], "text"))
     return "\n\n".join(blocks) + "\n", figures
 

@@ -11,13 +11,15 @@ from importlib.resources import files
 from typing import Any
 
 from jinja2 import Template
+from jinja2.utils import htmlsafe_json_dumps
 
 from .payload import Recording, pack, recording_of
 from ..palette import NEGATIVE, POSITIVE
 from ..theory import MEASURES
 
 # %% auto #0
-__all__ = ['NETWORKS', 'SCRIPT', 'PAGE_BUDGET', 'choices_of', 'checked', 'settings_of', 'scene_of', 'html_of', 'explorer_html']
+__all__ = ['NETWORKS', 'SCRIPT', 'PAGE_BUDGET', 'choices_of', 'checked', 'settings_of', 'scene_of', 'copy_of', 'html_of',
+           'explorer_html']
 
 # %% ../../nbs/explorer/03_page.ipynb #c414ab22
 NETWORKS = ("network", "other_network")
@@ -74,11 +76,18 @@ def scene_of(recordings: Sequence[Recording], settings: dict[str, Any], budget: 
     return {"models": models, "style": _STYLE, "positive": POSITIVE, "negative": NEGATIVE}
 
 
-def html_of(recordings: Sequence[Recording], settings: dict[str, Any], budget: int) -> str:
-    "A fragment that draws the recordings, opened at `settings`."
+def copy_of(recordings: Sequence[Recording], settings: dict[str, Any], budget: int, still: str = "") -> tuple[str, str]:
+    "A place in HTML, and a script that draws the recordings there. It hides the picture whose address holds `still`."
     scene = scene_of(recordings, settings, budget - len(SCRIPT + _STYLE + _PAGE) - _SPARE_BYTES)
     key = hashlib.sha256(repr((scene, settings)).encode()).hexdigest()[:16]
-    return Template(_PAGE).render(script=SCRIPT, key=key, scene=scene, settings=settings)
+    copy = htmlsafe_json_dumps({"key": key, "scene": scene, "settings": settings, "still": still})
+    return Template(_PAGE).render(key=key), f'(() => {{\n"use strict";\n{SCRIPT}\nopenSaved({copy});\n}})();'
+
+# %% ../../nbs/explorer/03_page.ipynb #879d5d7d
+def html_of(recordings: Sequence[Recording], settings: dict[str, Any], budget: int) -> str:
+    "A fragment that draws the recordings, opened at `settings`."
+    place, script = copy_of(recordings, settings, budget)
+    return f"{place}\n<script>\n{script}\n</script>"
 
 
 def explorer_html(model: Any, budget: int = PAGE_BUDGET) -> str:

@@ -5,6 +5,7 @@
 # %% ../../nbs/explorer/04_widget.ipynb #ec5455fd
 from __future__ import annotations
 
+import base64
 import uuid
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -19,11 +20,13 @@ from potential_info.explorer.page import (
     SCRIPT,
     checked,
     choices_of,
+    copy_of,
     html_of,
     scene_of,
     settings_of,
 )
 from .payload import Recording, recording_of
+from .still import still_of
 
 # %% auto #0
 __all__ = ['LIVE_BUDGET', 'Explorer', 'explore']
@@ -31,6 +34,8 @@ __all__ = ['LIVE_BUDGET', 'Explorer', 'explore']
 # %% ../../nbs/explorer/04_widget.ipynb #c243715e
 _TEAMS = ("team", "other_team")
 LIVE_BUDGET = 16_000_000  # bytes sent to the browser, and never saved with the notebook
+_VIEW = "application/vnd.jupyter.widget-view+json"
+_FINGERPRINT = slice(-64, None)  # the end of a PNG in base 64, which holds its checksums
 
 # %% ../../nbs/explorer/04_widget.ipynb #a253da0e
 class _WithTwin(anywidget.AnyWidget):
@@ -50,10 +55,15 @@ class _WithTwin(anywidget.AnyWidget):
 
     def display_within(self, widget: Any, caption: str = "") -> None:
         "Display `widget`, which holds this explorer. Where it cannot run, `caption` (HTML) and a copy stand in."
-        twin = f'<div data-twin="{self._twin}">{caption}{self.to_html()}</div>'
+        networks = [self.settings[name] for name in NETWORKS if name in self.settings]
+        still = base64.b64encode(still_of(self.recordings, networks, self.settings["step"])).decode()
+        place, script = copy_of(self.recordings, self.settings, PAGE_BUDGET - len(still), still[_FINGERPRINT])
+        twin = f'<div data-twin="{self._twin}">{caption}{place}</div>'
         display({"text/html": twin, "text/plain": repr(self)}, raw=True)
-        view = {"model_id": widget.model_id, "version_major": 2, "version_minor": 0}
-        display({"application/vnd.jupyter.widget-view+json": view, "text/plain": ""}, raw=True)
+        display({"application/javascript": script, "text/plain": ""}, raw=True)
+        bundle, metadata = self._repr_mimebundle_() or ({}, {})  # Colab's metadata names the manager to load
+        view = bundle[_VIEW] | {"model_id": widget.model_id}
+        display({_VIEW: view, "image/png": still, "text/plain": ""}, metadata=metadata, raw=True)
 
     def _ipython_display_(self) -> None:
         self.display_within(self)
@@ -65,7 +75,7 @@ class _WithTwin(anywidget.AnyWidget):
 class Explorer(_WithTwin):
     "Steps through one or two recordings. Make one with `explore`."
 
-    _esm = SCRIPT
+    _esm = SCRIPT + "\nexport default { render };"
     _scene = traitlets.Dict().tag(sync=True)
     step = traitlets.CInt().tag(sync=True)
     network = traitlets.CInt().tag(sync=True)

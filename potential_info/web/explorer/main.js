@@ -1,5 +1,5 @@
 // The explorer draws a scene from `potential_info.explorer.page`, as a widget or in a page of its own.
-// The scripts in this folder are joined into one module, so they share their names.
+// The scripts in this folder are joined into one, so they share their names.
 // Each part builds its elements once and has a `draw` that updates them in place, so nothing flickers.
 
 const NETWORKS = ["network", "other_network"];
@@ -70,5 +70,3 @@ function render({ model, el }) {
   for (const key of ["_scene", ...SETTINGS]) model.on(`change:${key}`, refresh);
   refresh();
 }
-
-export default { render };
