@@ -14,7 +14,7 @@ import pandas as pd
 from .networks import Architecture
 
 # %% auto #0
-__all__ = ['MEMORY', 'LEARNED_BELOW', 'recorded_steps', 'History']
+__all__ = ['MEMORY', 'LEARNED_BELOW', 'RUNAWAY', 'recorded_steps', 'History']
 
 # %% ../nbs/engine/15_history.ipynb #b25cece8
 MEMORY = 2**28  # bytes of weights in one history: 256 MB
@@ -28,12 +28,13 @@ def recorded_steps(steps: int, stack_bytes: int, every: int = 1) -> list[int]:
 
 # %% ../nbs/engine/15_history.ipynb #25e83010
 LEARNED_BELOW = 0.995  # of the constant's loss; the half percent allows for the noise of small batches
+RUNAWAY = 1e6  # weights start near 1, for scaled data; here float32 cannot even hold a change of 0.01
 
 
 def _status(parameters: np.ndarray, train_loss: np.ndarray, constant_loss: np.ndarray) -> np.ndarray:
-    finite = np.isfinite(parameters).all(-1) & np.isfinite(train_loss)
+    bounded = (np.abs(parameters) <= RUNAWAY).all(-1) & np.isfinite(train_loss)
     learned = train_loss < LEARNED_BELOW * constant_loss
-    return np.select([~finite, learned], ["diverged", "learned"], "collapsed")
+    return np.select([~bounded, learned], ["diverged", "learned"], "collapsed")
 
 # %% ../nbs/engine/15_history.ipynb #80488b9c
 def _measures(layers: list[np.ndarray], measured: dict[str, np.ndarray]) -> dict[str, np.ndarray]:

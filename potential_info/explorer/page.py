@@ -70,9 +70,11 @@ _SPARE_BYTES = 2000  # for the settings, and for what JSON adds to the styles
 
 # %% ../../nbs/explorer/03_page.ipynb #411a61db
 def scene_of(recordings: Sequence[Recording], settings: dict[str, Any], budget: int) -> dict[str, Any]:
-    "All that the script draws from. The recordings share `budget` equally."
+    "All that the script draws from. The recordings share `budget` equally, and all hold the steps that matter to any."
     share = budget // len(recordings)
-    models = [pack(r, settings[name], share) for name, r in zip(NETWORKS, recordings, strict=False)]
+    shown = [(r, settings[name]) for name, r in zip(NETWORKS, recordings, strict=False)]
+    steps = [settings["step"], *(r.chosen_step(network) for r, network in shown)]
+    models = [pack(r, network, share, steps) for r, network in shown]
     return {"models": models, "style": _STYLE, "positive": POSITIVE, "negative": NEGATIVE}
 
 

@@ -161,19 +161,25 @@ def _bytes_of(recording: Recording, listing: Listing, order: np.ndarray) -> Byte
     headings = len(json.dumps([recording.outputs, recording.title, _team_labels(recording)]))
     return Bytes(
         fixed=headings + _PER_FRAME * frames + _PER_RECORDING,
-        curves=len(json.dumps(_curves(recording, 0))) + _PER_NETWORK_FRAME * frames + _PER_NETWORK,
+        curves=len(json.dumps([_curves(recording, 0), order.tolist()])) + _PER_NETWORK_FRAME * frames + _PER_NETWORK,
         names=np.cumsum(np.take(labels, order)),
         snapshot=later_layers + _WEIGHT_BYTES * architecture.sizes[1] * listing.rows[order].cumsum(),
     )
 
 # %% ../../nbs/explorer/02_payload.ipynb #3f9fd3f2
+def _frames(total: int, count: int, needed: list[int]) -> list[int]:
+    halving = sorted(range(1, total), key=lambda frame: -(frame & -frame))  # by the power of two that divides it
+    wanted = list(dict.fromkeys([*needed, 0, total - 1, *halving]))
+    return sorted(wanted[: max(count, len(set(needed)))])
+
+# %% ../../nbs/explorer/02_payload.ipynb #c51e3b5a
 _AT_A_GLANCE = 16  # columns that keep the table's order
 
 
-def _frames(total: int, count: int, chosen: int) -> list[int]:
-    frames = np.linspace(0, total - 1, count).round().astype(int)
-    frames[np.abs(frames - chosen).argmin()] = chosen
-    return frames.tolist()
+def _order(recording: Recording, network: int, held: np.ndarray) -> list[int]:
+    if len(held) <= _AT_A_GLANCE:
+        return list(range(len(held)))
+    return np.argsort(-recording.listing(network).strengths[held], kind="stable").tolist()
 
 # %% ../../nbs/explorer/02_payload.ipynb #814cb272
 def _notes(recording: Recording, listing: Listing, plan: Plan) -> list[str]:
@@ -190,14 +196,15 @@ def _notes(recording: Recording, listing: Listing, plan: Plan) -> list[str]:
     return notes
 
 # %% ../../nbs/explorer/02_payload.ipynb #6a03308a
-def pack(recording: Recording, network: int, budget: int) -> dict[str, Any]:
-    "As much of a recording as fits in `budget` bytes of JSON, always with `network`."
+def pack(recording: Recording, network: int, budget: int, steps: Iterable[int] = ()) -> dict[str, Any]:
+    "As much of a recording as fits in `budget` bytes of JSON, always with `network` and `steps`."
     history, listing = recording.history, recording.listing(network)
     order = np.argsort(-listing.strengths, kind="stable")
     size = _bytes_of(recording, listing, order)
     plan = plan_for(budget, size, len(recording.kept), len(history.steps), listing.rows[order])
     networks = sorted(range(len(recording.kept)), key=lambda n: (n != network, not recording.kept[n]))[: plan.networks]
-    frames = _frames(len(history.steps), plan.frames, recording.chosen[network])
+    needed = [history.frame_at(step) for step in (1, recording.chosen_step(network), *steps)]
+    frames = _frames(len(history.steps), plan.frames, needed)
     held = np.sort(order[: plan.inputs]) if len(order) <= _AT_A_GLANCE else order[: plan.inputs]
     return {
         "title": recording.title,
@@ -211,6 +218,11 @@ def pack(recording: Recording, network: int, budget: int) -> dict[str, Any]:
         "softmax": history.architecture.output == "softmax",
         "steps": history.steps.tolist(),
         "frames": frames,
-        "networks": [_curves(recording, n) | _snapshots(recording, n, frames, listing, held) for n in sorted(networks)],
-        "notes": _notes(recording, listing, plan),
+        "networks": [
+            _curves(recording, n)
+            | _snapshots(recording, n, frames, listing, held)
+            | {"order": _order(recording, n, held)}
+            for n in sorted(networks)
+        ],
+        "notes": _notes(recording, listing, plan._replace(frames=len(frames))),
     }

@@ -71,7 +71,14 @@ class _WithTwin(anywidget.AnyWidget):
     def __repr__(self) -> str:
         return f"<Explorer of {' and '.join(repr(r.history)[1:-1] for r in self.recordings)}>"
 
-# %% ../../nbs/explorer/04_widget.ipynb #97fdfcad
+# %% ../../nbs/explorer/04_widget.ipynb #57384edd
+def _lacks(scene: dict[str, Any], recordings: Sequence[Recording], name: str, value: Any) -> bool:
+    if name in NETWORKS:
+        return all(network["number"] != value for network in scene["models"][NETWORKS.index(name)]["networks"])
+    packed = zip(recordings, scene["models"], strict=True)
+    return name == "step" and any(r.history.frame_at(value) not in model["frames"] for r, model in packed)
+
+# %% ../../nbs/explorer/04_widget.ipynb #582a0fc5
 class Explorer(_WithTwin):
     "Steps through one or two recordings. Make one with `explore`."
 
@@ -119,10 +126,8 @@ class Explorer(_WithTwin):
     @traitlets.validate("step", "layer", "view", "moment", "measure", *NETWORKS)
     def _validate(self, proposal: Any) -> Any:
         name, value = proposal.trait.name, checked(self.recordings, proposal.trait.name, proposal.value)
-        if name in NETWORKS and self._scene:
-            held = self._scene["models"][NETWORKS.index(name)]["networks"]
-            if all(network["number"] != value for network in held):
-                self._scene = scene_of(self.recordings, self.settings | {name: value}, LIVE_BUDGET)
+        if self._scene and _lacks(self._scene, self.recordings, name, value):
+            self._scene = scene_of(self.recordings, self.settings | {name: value}, LIVE_BUDGET)
         return value
 
 # %% ../../nbs/explorer/04_widget.ipynb #6d1b3ed9

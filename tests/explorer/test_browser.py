@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -101,6 +102,87 @@ def test_play_pause_and_the_end(page, history):
     expect(explorer.get_by_role("button", name="Play")).to_be_visible()
 
 
+def test_the_first_press_of_play_starts_from_the_beginning(page, history):
+    page.clock.install(time=0)
+    explorer = show(page, history, step=4)
+    page.clock.pause_at(3600)
+    press(explorer, "Play")
+    for step in range(7):
+        expect(explorer.locator(".step")).to_have_text(f"Step {step} of 6")
+        page.clock.run_for(400)
+
+
+def test_each_control_and_measure_explains_itself(page, history):
+    explorer, lines = show(page, history), []
+    for setting in explorer.locator(".setting").all():
+        for button in setting.get_by_role("button").all():
+            button.dispatch_event("click")
+            lines.append(setting.locator(".hint").inner_text())
+            assert lines[-1].startswith(button.inner_text() + ": ")
+    for measure in pi.theory.MEASURES:
+        explorer.get_by_label("Measure").select_option(measure)
+        lines.append(explorer.locator(".measures .hint").inner_text())
+    lines += explorer.locator(":is(.player, header, .enlarged, .collective, .losses) .hint").all_inner_texts()
+    assert len(set(lines)) == 6 + len(pi.theory.MEASURES) + 5 and all(30 < len(line) < 160 for line in lines)
+
+
+def test_weights_are_read_by_keyboard(page, history):
+    explorer, w = show(page, history, step=2, layer=2), layers_at(history, 2)[1]
+    explorer.get_by_role("button", name="Layer 3").focus()
+    walk = [("Tab", 0, 0), ("ArrowUp", 0, 0), ("ArrowDown", 1, 0), ("ArrowRight", 1, 1), ("ArrowDown", 2, 1)]
+    for key, sender, receiver in walk:
+        page.keyboard.press(key)
+        expect(explorer.locator(".enlarged .tip")).to_contain_text(f"unit {sender + 1} → unit {receiver + 1}:")
+        assert_allclose(numbers(explorer.locator(".enlarged .tip b")), w[receiver, sender], rtol=0.006, atol=1e-4)
+    page.keyboard.press("Tab")
+    expect(explorer.locator(".enlarged .tip")).to_be_hidden()
+
+
+def test_a_vertical_swipe_on_a_chart_keeps_the_step_and_a_sideways_one_seeks(page, history):
+    page.set_viewport_size({"width": 390, "height": 700})
+    explorer, screen = show(page, history, step=6), page.context.new_cdp_session(page)
+    screen.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
+
+    def swipe(right, down):
+        explorer.locator(".losses svg").scroll_into_view_if_needed()
+        box = explorer.locator(".losses svg").bounding_box()
+        for share, kind in ((0, "touchStart"), (0.3, "touchMove"), (1, "touchMove")):
+            x, y = box["x"] + (0.1 + share * right) * box["width"], box["y"] + 20 + share * down
+            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+        screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+    swipe(0.4, 0)
+    expect(explorer.locator(".step")).to_have_text("Step 3 of 6")
+    swipe(0.02, 60)
+    assert explorer.locator(".step").inner_text() == "Step 3 of 6"
+
+
+def test_strongest_first_holds_for_each_network_and_searching_is_no_shortcut_of_the_page(page):
+    history = trained((30, 4, 1), steps=2)
+    explorer = show(page, history, names=[f"s{number}" for number in range(30)])
+    for network, frame in enumerate(history.best_frame):
+        explorer.get_by_label("Network").select_option(str(network))
+        strongest = np.argsort(-abs(history.collective[frame, network, 0]))[:16]
+        assert explorer.locator(".matrix .name").all_text_contents() == [f"s{number}" for number in strongest]
+    page.evaluate("() => { heard = []; document.onkeydown = document.onkeyup = event => { heard.push(event.key) } }")
+    explorer.get_by_label("Find an input").press_sequentially("s29")  # Quarto's search listens for an s like this
+    assert explorer.locator(".matrix .name").all_text_contents() == ["s29"] and page.evaluate("heard") == []
+
+
+def test_a_small_copy_holds_the_requested_step_and_the_first_and_keeps_its_panels_together(page):
+    wide, narrow = (trained((16, width, width, 1), steps=40, networks=1, epochs=2) for width in (16, 10))
+    explorer = show(page, wide, narrow, budget=200_000, step=13)
+    expect(explorer.locator("footer")).to_contain_text(["of 41 steps"] * 2)
+    for panel, history in zip(explorer.locator("article").all(), (wide, narrow), strict=True):
+        assert_shows(panel, layers_at(history, 13))
+    slider, steps = explorer.get_by_role("slider", name="Step"), []
+    for position in range(int(slider.get_attribute("max")) + 1):
+        slider.fill(str(position))
+        (step,) = {int(re.findall(r"\d+", text)[0]) for text in explorer.locator(".step, .status").all_inner_texts()}
+        steps.append(step)
+    assert {0, 1, 13, 40, wide.best_frame[0], narrow.best_frame[0]} <= set(steps)
+
+
 def test_a_step_repaints_the_same_canvases_and_moves_nothing(page, history):
     explorer = show(page, history, step=0)
     canvases, box = explorer.locator("canvas").element_handles(), explorer.bounding_box()
@@ -121,6 +203,7 @@ def test_two_models_of_different_shapes_share_the_slider(page, history):
         assert_shows(left, layers_at(history, step))
         assert_shows(right, layers_at(other, its_own))
         expect(right.locator(".status")).to_contain_text(f"Step {its_own}:")
+    expect(right.locator(".status")).to_contain_text("(its last step)")
 
 
 def test_collapse_and_divergence_are_shown(page, history):
@@ -161,6 +244,22 @@ def test_300_columns_and_128_units_stay_legible(page, width):
         assert explorer.evaluate(OVERFLOWING) == [] and explorer.locator(".matrix").bounding_box()["height"] < 600
 
 
+def forgive_nbconvert(outside):
+    """nbconvert's own template asks for these, and the explorer works without them."""
+    outside[:] = [url for url in outside if not any(n in url for n in ("require.js", "mathjax", "jupyter-widgets"))]
+
+
+def test_a_sanitised_export_shows_a_still_picture_and_one_line(page, outside, notebook, tmp_path):
+    clear = ["nbconvert.preprocessors.ClearMetadataPreprocessor"]  # JupyterLab saves no widget's state by default
+    html, _ = HTMLExporter(preprocessors=clear, sanitize_html=True).from_filename(notebook)
+    (tmp_path / "trial.html").write_text(html, encoding="utf-8")
+    page.goto((tmp_path / "trial.html").as_uri())
+    (line,) = page.locator(".jp-OutputArea").inner_text().strip().splitlines()
+    assert "For the live explorer" in line and len(line) < 200
+    assert page.locator(".jp-OutputArea img:visible").evaluate("image => image.naturalWidth") > 300
+    forgive_nbconvert(outside)
+
+
 @pytest.mark.parametrize("widget_state", ["saved", "cleared"])
 def test_an_exported_notebook_steps_offline(page, outside, history, notebook, tmp_path, widget_state):
     clear = ["nbconvert.preprocessors.ClearMetadataPreprocessor"] if widget_state == "cleared" else []
@@ -168,8 +267,8 @@ def test_an_exported_notebook_steps_offline(page, outside, history, notebook, tm
     (tmp_path / "trial.html").write_text(html, encoding="utf-8")
     page.goto((tmp_path / "trial.html").as_uri())
     assert_steps(page.locator(".explorer"), history)
-    # nbconvert's own template asks for these, and the explorer has just worked without them.
-    outside[:] = [url for url in outside if not any(n in url for n in ("require.js", "mathjax", "jupyter-widgets"))]
+    expect(page.locator(".jp-OutputArea img:visible")).to_have_count(0)
+    forgive_nbconvert(outside)
 
 
 def test_a_report_steps_through_the_fitted_model(page, tmp_path):
@@ -244,6 +343,9 @@ def test_jupyterlab_steps_before_the_notebook_runs_and_then_keeps_in_step_with_p
     expect(page.locator(".explorer:visible")).to_have_count(1)
     press(explorer, "After assimilation")
     expect(run_cell(page, "print(explorer.step, explorer.moment)")).to_have_text("4 assimilated")
+    explorer.get_by_role("slider", name="Step").focus()
+    with page.expect_request(lambda request: request.method == "PUT" and "/api/contents/" in request.url):
+        page.keyboard.press("Control+s")
     run_cell(page, "explorer.step, explorer.network = 5, 1")
     expect(explorer.get_by_label("Network")).to_have_value("1")
     assert_shows(explorer, layers_at(history, 5, network=1, assimilated=True))

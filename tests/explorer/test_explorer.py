@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ from hypothesis.extra.numpy import arrays
 from screen import NAMES, trained
 
 import potential_info as pi
-from potential_info.explorer.page import explorer_html
+from potential_info.explorer.page import PAGE_BUDGET, explorer_html
 from potential_info.explorer.payload import pack, quantised, recording_of
 
 
@@ -79,6 +80,40 @@ def test_a_network_that_the_widget_lacks_is_fetched(wide, monkeypatch):
     explorer = pi.explore(wide)
     explorer.network = 3
     assert [network["number"] for network in explorer.get_state()["_scene"]["models"][0]["networks"]] == [3]
+
+
+def test_a_step_that_the_widget_lacks_is_fetched(wide, monkeypatch):
+    monkeypatch.setattr("potential_info.explorer.widget.LIVE_BUDGET", 200_000)
+    explorer = pi.explore(wide)
+    explorer.step = min(set(range(21)) - set(explorer.get_state()["_scene"]["models"][0]["frames"]))
+    assert explorer.step in explorer.get_state()["_scene"]["models"][0]["frames"]
+
+
+def test_runaway_weights_have_diverged_even_where_they_beat_a_constant(history):
+    parameters = history.parameters.copy()
+    parameters[-1, 0] *= 6e8 / abs(parameters[-1, 0]).max()
+    assert history.status[-1, 0] == "learned" and replace(history, parameters=parameters).status[-1, 0] == "diverged"
+
+
+def displayed(explorer, monkeypatch):
+    outputs = []
+    monkeypatch.setattr("potential_info.explorer.widget.display", lambda data, **more: outputs.append((data, more)))
+    explorer._ipython_display_()
+    return outputs
+
+
+def test_colab_is_told_which_widget_manager_to_load(history, monkeypatch):
+    colab = SimpleNamespace(enable_custom_widget_manager=lambda: None, _widgets=SimpleNamespace(_installed_url="a.js"))
+    monkeypatch.setitem(sys.modules, "google.colab.output", colab)
+    explorer, view = pi.explore(history), "application/vnd.jupyter.widget-view+json"
+    data, more = displayed(explorer, monkeypatch)[-1]
+    assert data[view]["model_id"] == explorer.model_id
+    assert more["metadata"] == {view: {"colab": {"custom_widget_manager": {"url": "a.js"}}}}
+
+
+def test_all_that_is_displayed_keeps_to_the_budget(wide, monkeypatch):
+    outputs = displayed(pi.explore(wide, wide), monkeypatch)
+    assert sum(len(str(value).encode()) for data, _ in outputs for value in data.values()) <= PAGE_BUDGET
 
 
 def test_numpy_numbers_and_one_off_iterators_are_accepted(history):

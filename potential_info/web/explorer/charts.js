@@ -1,15 +1,26 @@
 // Losses and measures over the steps.
 
+const SLOP = 4; // pixels that a pointer may wander before it is dragging
+
+/** Handlers that `seek` on a click or a sideways drag. A swipe up or down is left to scroll the page. */
+function seeking(seek) {
+  let start, dragging;
+  const onpointerdown = (event) => {
+    [start, dragging] = [event, false];
+  };
+  const onpointermove = (event) => {
+    if (!event.buttons || !start) return;
+    dragging ||= Math.abs(event.clientX - start.clientX) > Math.max(SLOP, Math.abs(event.clientY - start.clientY));
+    if (dragging) seek(event);
+  };
+  return { onpointerdown, onpointermove, onclick: seek };
+}
+
 /** Lines over the steps, with a cursor that can be dragged. */
-function chart(name, steps, heading, set) {
+function chart(name, steps, heading, meaning, set) {
   const last = steps.at(-1) || 1;
-  const seek = (event) => event.buttons && set({ step: Math.round(placeIn(plot, event)[0] * last) });
-  const plot = make("svg", {
-    viewBox: `0 0 ${last} 100`,
-    preserveAspectRatio: "none",
-    onpointerdown: seek,
-    onpointermove: seek,
-  });
+  const seek = (event) => set({ step: Math.round(placeIn(plot, event)[0] * last) });
+  const plot = make("svg", { viewBox: `0 0 ${last} 100`, preserveAspectRatio: "none", ...seeking(seek) });
   const [top, keys] = [make("span"), make("div.keys")];
   const y = make("div.y", {}, top, make("span", {}, "0"));
   const x = make("div.x", {}, ...["0", "step", String(last)].map((text) => make("span", {}, text)));
@@ -34,5 +45,5 @@ function chart(name, steps, heading, set) {
     );
     if (lines.some(({ label }) => !label)) keys.lastChild.before(key("other", "other layers"));
   }
-  return { element: make(`section.${name}`, {}, title, make("div.chart", {}, y, plot, x), keys), draw };
+  return { element: make(`section.${name}`, {}, title, meaning, make("div.chart", {}, y, plot, x), keys), draw };
 }

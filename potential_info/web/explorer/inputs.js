@@ -2,18 +2,16 @@
 
 const PAGE = 16;
 
-/** Which inputs are listed: a page of those whose names hold the search text. */
+/** Which inputs are listed: a page of those whose names hold the search text, in the shown network's order. */
 function pager(model, redraw) {
   const [noun, one] = model.folded ? ["column", "a column"] : ["input", "an input"];
   let start = 0;
-  let found = range(model.inputs.length);
+  const found = ({ order }) => order.filter((i) => model.inputs[i].toLowerCase().includes(search.value.toLowerCase()));
   const turn = (pages) => {
     start += pages * PAGE;
     redraw();
   };
-  const oninput = ({ target }) => {
-    const wanted = target.value.toLowerCase();
-    found = range(model.inputs.length).filter((i) => model.inputs[i].toLowerCase().includes(wanted));
+  const oninput = () => {
     start = 0;
     redraw();
   };
@@ -28,14 +26,15 @@ function pager(model, redraw) {
   const place = make("span");
   const element = make("div.pager", {}, search, back, next, place);
   element.hidden = model.inputs.length <= PAGE;
-  const draw = () => {
-    const end = Math.min(start + PAGE, found.length);
+  const draw = ({ network }) => {
+    const count = found(network).length;
+    const end = Math.min(start + PAGE, count);
     place.textContent = end
-      ? `${start + 1}–${end} of ${found.length} ${noun}s, strongest first`
+      ? `${start + 1}–${end} of ${count} ${noun}s, strongest first at the chosen step, ${model.steps[network.chosen]}`
       : `No ${noun} has that name`;
-    [back.disabled, next.disabled] = [start === 0, end === found.length];
+    [back.disabled, next.disabled] = [start === 0, end === count];
   };
-  return { element, draw, listed: () => found.slice(start, start + PAGE) };
+  return { element, draw, listed: (network) => found(network).slice(start, start + PAGE) };
 }
 
 /** All layers multiplied out: a bar for each input. */
@@ -60,5 +59,6 @@ function collective(model, aim) {
       number.textContent = format(values[row]);
     }
   }
-  return { element: make("section.collective", {}, make("h4", {}, "Collective weights", aim.element), grid), draw };
+  const heading = make("h4", {}, "Collective weights", aim.element);
+  return { element: make("section.collective", {}, heading, hint("collective"), grid), draw };
 }

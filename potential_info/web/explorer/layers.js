@@ -28,12 +28,26 @@ function overview(model, set) {
     { style: `max-width: ${128 * layers.length}px` },
     ...layers.map(({ button }) => button),
   );
-  return { element: make("div", {}, row), draw };
+  return { element: make("div", {}, hint("overview"), row), draw };
 }
 
-/** One layer, large, with names at its edges and a value under the pointer. */
+const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+
+/** One layer, large, with names at its edges and a value under the pointer or the arrow keys. */
 function enlarged(model) {
-  const [heading, grid, legend] = [make("h4"), make("div.matrix"), make("div.legend")];
+  const [heading, legend] = [make("h4"), make("div.legend")];
+  const grid = make("div.matrix", {
+    tabindex: 0,
+    role: "application",
+    "aria-label": "Read weights with the arrow keys",
+    onfocus: () => move(0, 0),
+    onblur: forget,
+    onkeydown: (event) => {
+      if (!(event.key in ARROWS)) return;
+      event.preventDefault();
+      move(...ARROWS[event.key]);
+    },
+  });
   const tip = make("div.tip", { role: "status", hidden: "" });
   const ring = make("i.ring");
   const spreads = make(
@@ -41,13 +55,26 @@ function enlarged(model) {
     {},
     "How much what a column sends to a unit varies over the table. This spread has no sign: the column’s curve shows the direction.",
   );
-  const element = make("section.enlarged", {}, heading, spreads, grid, legend, tip);
+  const element = make("section.enlarged", {}, heading, spreads, hint("enlarged"), grid, legend, tip);
   let built, strips, shown, pointed;
 
   const unit = (level, index) => {
     if (level === 0) return model.inputs[index];
     return level === model.sizes.length - 1 ? model.outputs[index] : `unit ${index + 1}`;
   };
+
+  function move(down, right) {
+    if (!strips.length) return;
+    const at = strips.findIndex(({ canvas }) => canvas === pointed?.canvas);
+    const column = clamp((pointed?.column ?? 0) + right, 0, shown.matrix.columns - 1);
+    pointed = { ...strips[clamp(at + down, 0, strips.length - 1)], column };
+    describe();
+  }
+
+  function forget() {
+    pointed = undefined;
+    describe();
+  }
 
   function build(from, to, rows, columns) {
     const every = (count, labels) => 2 ** Math.max(0, Math.ceil(Math.log2(count / labels)));
@@ -58,8 +85,7 @@ function enlarged(model) {
       describe();
     };
     const onpointerleave = (event) => {
-      if (event.pointerType === "mouse") pointed = undefined;
-      describe();
+      if (event.pointerType === "mouse") forget();
     };
     grid.classList.toggle("dense", rows.length > 2 * PAGE || columns > 2 * PAGE);
     grid.classList.toggle("tall", rows.length > 2 * PAGE);

@@ -11,11 +11,13 @@ const BROKEN = "#999999";
 /** Draw `scene` inside `host`. `tell` hears the reader's changes, and the result's `update` makes others. */
 function mount(host, scene, initial, tell) {
   const settings = { ...initial };
+  const steps = stopsOf(scene.models);
+  const stopAt = (wanted) => steps.findLast((step) => step <= wanted) ?? steps[0];
   const set = (changes) => {
+    if ("step" in changes) changes.step = stopAt(changes.step);
     update(changes);
     tell?.(changes);
   };
-  const steps = [...new Set(scene.models.flatMap((m) => m.frames.map((f) => m.steps[f])))].sort((a, b) => a - b);
   const controls = [
     player(steps, settings, set),
     switcher("view", VIEWS, settings, set),
@@ -31,8 +33,9 @@ function mount(host, scene, initial, tell) {
     const [positive, negative, broken] = [...hues, BROKEN].map(pixelOf);
     const curves = panels.map((part) => part.curves());
     const heights = [0, 1].map((index) => Math.max(...curves.map((c) => c.heights[index])));
+    const step = stopAt(settings.step);
     controls.forEach((part) => part.draw());
-    panels.forEach((part, index) => part.draw({ positive, negative, broken }, curves[index].lines, heights));
+    panels.forEach((part, index) => part.draw(step, { positive, negative, broken }, curves[index].lines, heights));
   }
 
   const elements = (parts) => parts.map((part) => part.element);
@@ -43,7 +46,7 @@ function mount(host, scene, initial, tell) {
     make("div.controls", {}, ...elements(controls)),
     make("div.panels", {}, ...elements(panels)),
   );
-  host.dataset.lmSuppressShortcuts = "true"; // or JupyterLab would take the keys meant for the controls
+  keepKeys(host);
   (host.shadowRoot ?? host.attachShadow({ mode: "open" })).replaceChildren(make("style", {}, scene.style), root);
   update({});
   return { settings, update, pause: controls[0].pause };

@@ -7,6 +7,16 @@ function teamOf(model, ask) {
   return Object.assign(menu("Team", model.teams, ask), { value: model.team });
 }
 
+/** What to tell the reader where a model has no record of the step or moment that was asked for. */
+function gapAt(model, step, moment) {
+  const frame = frameAt(model, step);
+  const [shown, previous] = [model.steps[frame], model.steps[frame - 1]];
+  const gaps = [];
+  if (shown < step) gaps.push(step > model.steps.at(-1) ? "its last step" : `step ${step} was not recorded`);
+  if (moment === "before" && previous < shown - 1) gaps.push(`showing the end of step ${previous}`);
+  return gaps.length ? ` (${gaps.join("; ")})` : "";
+}
+
 /** One model. `key` is the setting that holds its network. */
 function panel(model, key, settings, set, askTeam) {
   const redraw = () => set({});
@@ -29,11 +39,16 @@ function panel(model, key, settings, set, askTeam) {
     ...(model.folded ? [] : [collective(model, aim)]),
     ...views,
   ];
-  const charts = [chart("losses", model.steps, "Loss", set), chart("measures", model.steps, measures, set)];
+  const meaning = hint();
+  const charts = [
+    chart("losses", model.steps, "Loss", hint("losses"), set),
+    chart("measures", model.steps, measures, meaning, set),
+  ];
+  const guide = make("div", {}, model.teams.length ? hint("team") : "", hint("network"));
   const element = make(
     "article",
     {},
-    make("header", {}, make("h3", {}, model.title), teamOf(model, askTeam), networks, status),
+    make("header", {}, make("h3", {}, model.title), teamOf(model, askTeam), networks, status, guide),
     ...[...parts, ...charts].map((part) => part.element),
     make("footer", {}, model.notes.join(" ")),
   );
@@ -53,29 +68,26 @@ function panel(model, key, settings, set, askTeam) {
     return { lines: [losses, layers], heights: [Math.min(highest(losses), 3 * constant), highest(layers)] };
   }
 
-  function draw(colours, lines, heights) {
+  function draw(step, colours, lines, heights) {
     const network = current();
     if (decoded !== network) snapshots = snapshotsOf(network, [table.rows, ...model.sizes.slice(1)]);
     decoded = network;
-    const held = Math.max(
-      0,
-      model.frames.findLastIndex((f) => model.steps[f] <= settings.step),
-    );
-    const frame = model.frames[held];
+    const frame = frameAt(model, step);
+    const held = model.frames.indexOf(frame);
     const weights = snapshots(network.moments[held][Object.keys(MOMENTS).indexOf(settings.moment)]);
     const chosenWeights = snapshots(network.moments[model.frames.indexOf(network.chosen)].at(-1));
     const wires = [table.fold(weights[0]), ...weights.slice(1)];
     const matrices = settings.view === "compressed" ? partialProducts(weights).map(table.fold) : wires;
     const layer = Math.min(settings.layer, weights.length) - 1;
     const { view, moment } = settings;
-    const shown = { network, held, frame, moment, weights, matrices, layer, colours, view, listed: inputs.listed() };
-    for (const part of parts) part.draw({ ...shown, chosenWeights, wires });
+    const listed = inputs.listed(network);
+    const shown = { network, held, frame, moment, weights, chosenWeights, wires, matrices, layer, colours, view, listed };
+    for (const part of parts) part.draw(shown);
     charts.forEach((part, index) => part.draw(lines[index], heights[index], frame, network.chosen));
     [networks.value, measures.value] = [network.number, settings.measure];
-    const [step, previous] = [model.steps[frame], model.steps[frame - 1]];
-    const gap = settings.moment === "before" && previous < step - 1 ? ` (showing the end of step ${previous})` : "";
+    meaning.textContent = HINTS[settings.measure];
     status.dataset.status = frame ? network.status[frame] : "untrained";
-    status.textContent = `Step ${step}: ${status.dataset.status}${gap}`;
+    status.textContent = `Step ${model.steps[frame]}: ${status.dataset.status}${gapAt(model, step, moment)}`;
   }
   return { element, curves, draw };
 }
