@@ -130,7 +130,29 @@ class Details:
         return _with_multiplier(self, _pair(*self._source, (first, second)), "contribution")
 
     def describe(self, name: Hashable, second: Hashable = None) -> str:
-        "What a column does, or how it acts together with a `second`, in plain words."
+        """What a column does, or how it acts together with a `second`, in plain words.
+
+        Parameters
+        ----------
+        name : column name
+            One of `table`.
+        second : column name, optional
+            Its partner in one of `interactions`.
+
+        Returns
+        -------
+        str
+            The direction, and sizes between the column's own values: in the target's units, as factors for a
+            count or a cost, or as the chances of `label` for an otherwise average row.
+
+        Examples
+        --------
+        >>> import pandas as pd, potential_info as pi
+        >>> houses = pd.DataFrame({"waterfront": ["No", "No", "No", "Yes"] * 50})
+        >>> why = pi.explain(lambda X: 132_000.0 * (X["waterfront"] == "Yes"), houses, name="price")
+        >>> why.describe("waterfront")
+        'waterfront: higher for “Yes” than for “No”. From “No” to “Yes”, price rises by 132,000.'
+        """
         return wording.sentence(self, name) if second is None else wording.pair_sentence(self, name, second)
 
     def calibration(self) -> pd.DataFrame:

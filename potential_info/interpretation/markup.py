@@ -11,7 +11,7 @@ import math
 import pandas as pd
 
 # %% auto #0
-__all__ = ['MOST_ROWS_SHOWN', 'readable', 'multiplier', 'as_text', 'as_html']
+__all__ = ['MOST_ROWS_SHOWN', 'readable', 'about', 'percent', 'multiplier', 'as_text', 'as_html']
 
 # %% ../../nbs/interpretation/16_markup.ipynb #a84af10c
 MOST_ROWS_SHOWN = 60
@@ -24,6 +24,17 @@ def readable(number: float) -> str:
     if 1e-4 <= abs(number) < 100:
         return f"{number:.{max(3, 2 - math.floor(math.log10(abs(number))))}f}"
     return f"{number:.3g}"
+
+# %% ../../nbs/interpretation/16_markup.ipynb #3203115a
+def about(number: float) -> str:
+    "Three digits, with separators."
+    return f"{float(f'{number:.3g}'):,.12g}"
+
+
+def percent(share: float) -> str:
+    if not 1e-4 <= share <= 1 - 1e-4:
+        return "under 0.01%" if share < 0.5 else "over 99.99%"
+    return f"{share:.{-math.floor(math.log10(min(share, 1 - share))) - 1}%}"
 
 # %% ../../nbs/interpretation/16_markup.ipynb #8a037248
 def multiplier(log: float) -> str:

@@ -20,9 +20,20 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
 from ..features.encoding import Encoder
+from ..interpretation.courses import Move
 from ..interpretation.explanation import Explanation
 from ..interpretation.markup import readable
-from ..interpretation.wording import acts_through, shown
+from potential_info.interpretation.wording import (
+    Verdict,
+    acts_through,
+    chance,
+    course,
+    has_one_way,
+    in_brief,
+    named,
+    shown,
+    verdict,
+)
 from ..palette import INK, NEGATIVE, NEUTRAL, POSITIVE
 from potential_info.plots.style import (
     axes,
@@ -46,12 +57,13 @@ __all__ = ['WIDTH', 'TAIL_SHARE', 'LONG_TAIL', 'subject', 'doubt', 'importance',
 
 # %% ../../nbs/plots/04_explanations.ipynb #954afbe8
 WIDTH = 4.6  # inches: still legible when shrunk to a phone's screen
-_MIXED, _PAIRED = "#CC79A7", "#009E73"  # Okabe and Ito's reddish purple and bluish green
+_MIXED, _PAIRED, _UNSURE = "#CC79A7", "#009E73", "#F0E442"  # Okabe and Ito's reddish purple, bluish green and yellow
 _MEANINGS = {
     POSITIVE: "raises it",
     NEGATIVE: "lowers it",
     _MIXED: "goes both ways",
     _PAIRED: "acts in a pair",
+    _UNSURE: "unsure",
 }
 
 
@@ -64,48 +76,69 @@ def doubt(why: Explanation) -> str:
     "What is said of a column that is not notable."
     return "may be noise" if why.tested else "barely used"
 
-
-def _switch(why: Explanation, name: Any) -> str | None:
-    "For a column of two levels, the one that its effect points to."
-    if why.table["shape"][name] != "levels":
-        return None
-    levels = [level for level in why.curve(name)["value"] if isinstance(level, str) and level != "(other)"]
-    return f"{name}: {levels[1]}" if len(levels) == 2 else None
-
 # %% ../../nbs/plots/04_explanations.ipynb #2c47f818
-def _column_bars(why: Explanation, of: str, top: int, title: str, unit: str, ax: Axes | Figure | None) -> Axes:
-    table, lines = why.table.head(top), wrap(unit, 32).count("\n")
-    switches = [_switch(why, name) for name in table.index]
-    names = [switch or name for switch, name in zip(switches, table.index, strict=True)]
-    ax = axes(ax, WIDTH, rows_height(names) + 0.3 + 0.15 * (lines + wrap(title, 32).count("\n")))
-    shape = np.where(pd.notna(switches), np.where(table["effect"] < 0, "falls", "rises"), table["shape"])
-    paired = np.array([bool(acts_through(why, name)) for name in table.index], bool)
-    kinds: list[Any] = [paired, ~why.notable.head(top), shape == "rises", shape == "falls"]
-    colours = np.select(kinds, [_PAIRED, NEUTRAL, POSITIVE, NEGATIVE], _MIXED).tolist()
-    bars(ax, names, table[of], colours, (table["low"], table["high"]) if of == "effect" and why.tested else None)
-    mark_multipliers(ax.xaxis, why.multiplies)
-    caption(ax.set_title, title + shortened(len(table), len(why.table)), 32)
-    caption(ax.set_xlabel, unit, 32, fontsize=9)
+def _widest(why: Explanation, name: Any) -> Move | None:
+    "The move that stands for a column, unless the model has no curve for it."
+    return None if why.table["shape"][name] == "flat" else course(why, name).widest
+
+
+def _label(why: Explanation, name: Any) -> str:
+    if (move := _widest(why, name)) is None:
+        return str(name)
+    start, end = (named(point.value, quotes="{}") for point in move)
+    return f"{name}: {start} to {end} ({in_brief(why, move)})"
+
+
+def _colour(why: Explanation, name: Any) -> str:
+    if (found := verdict(why, name)) is not Verdict.CLEAR:
+        return {Verdict.PAIRED: _PAIRED, Verdict.WEAK: _UNSURE, Verdict.UNSURE: _UNSURE}.get(found, NEUTRAL)
+    way = course(why, name)
+    return _MIXED if len(way.moves) > 1 else NEGATIVE if way.widest.change < 0 else POSITIVE
+
+# %% ../../nbs/plots/04_explanations.ipynb #f756f827
+def _column_bars(why: Explanation, values: Any, interval: Any, title: str, unit: str, ax: Axes | Figure | None) -> Axes:
+    "A bar for each of the leading columns."
+    names, lines = why.table.index[: len(values)], wrap(unit, 32).count("\n")
+    labels, colours = [_label(why, name) for name in names], [_colour(why, name) for name in names]
     meanings = _MEANINGS | {NEUTRAL: doubt(why)}
     used = {colour: meaning for colour, meaning in meanings.items() if colour in colours}
+    ax = axes(ax, WIDTH, rows_height(labels) + 0.3 + 0.15 * (lines + wrap(title, 32).count("\n")))
+    bars(ax, labels, values, colours, interval)
+    mark_multipliers(ax.xaxis, why.multiplies)
+    caption(ax.set_title, title + shortened(len(names), len(why.table)), 32)
+    caption(ax.set_xlabel, unit, 32, fontsize=9)
     below = ax.transAxes + ScaledTranslation(0, -0.5 - 0.15 * lines, ax.figure.dpi_scale_trans)
     style = {"loc": "upper right", "ncols": 2, "handlelength": 0.8, "columnspacing": 1, "borderaxespad": 0}
     legend(ax, [Patch(color=c) for c in used], used.values(), bbox_to_anchor=(1, 0), bbox_transform=below, **style)
     return ax
 
-# %% ../../nbs/plots/04_explanations.ipynb #f756f827
+# %% ../../nbs/plots/04_explanations.ipynb #4207f665
 def importance(why: Explanation, top: int = 20, ax: Axes | Figure | None = None) -> Axes:
-    "How much each of the `top` columns matters."
+    "How much each of the `top` columns matters over all rows. Its label says how far it moves one row."
     unit = f"typical {why.shown_in}" if why.multiplies else f"typical change in {why.unit}"
-    return _column_bars(why, "importance", top, f"What matters for {subject(why)}", unit, ax)
+    values = why.table["importance"].head(top)
+    return _column_bars(why, values, None, f"What matters for {subject(why)}", f"{unit}, over all rows", ax)
 
 # %% ../../nbs/plots/04_explanations.ipynb #b590598d
+def _move_and_interval(why: Explanation, name: Any) -> np.ndarray:
+    "The size of a column's widest move and its limits, which are NaN where the table's interval does not speak of it."
+    if (move := _widest(why, name)) is None:
+        return np.array([0, np.nan, np.nan])
+    row, stretch = why.table.iloc[list(why.table.index).index(name)], np.full(2, np.nan)
+    if why.tested and row["effect"] and has_one_way(why, name):
+        stretch = row[["low", "high"]].to_numpy(float) / row["effect"]
+    changes = move.change * np.r_[1, stretch]
+    if why.label is None:
+        return changes
+    return 100 * (chance(why, move.start.contribution + changes) - chance(why, move.start.contribution))
+
+
 def effects(why: Explanation, top: int = 20, ax: Axes | Figure | None = None) -> Axes:
-    "The signed effect of each of the `top` columns, with its interval."
-    unit = f"{why.shown_in}, per standard deviation"
-    if (why.table["shape"].head(top) == "levels").any():
-        unit += " (categories: spread)"
-    return _column_bars(why, "effect", top, f"Effects on {subject(why)}", unit, ax)
+    "How far each of the `top` columns moves the prediction between two of its own values, with an interval."
+    values, *limits = np.reshape([_move_and_interval(why, name) for name in why.table.index[:top]], (-1, 3)).T
+    unit = why.shown_in if why.multiplies else f"change in {why.unit}"
+    unit = unit if why.label is None else "change in an average row's chance, in percentage points"
+    return _column_bars(why, values, limits if why.tested else None, f"Effects on {subject(why)}", unit, ax)
 
 # %% ../../nbs/plots/04_explanations.ipynb #580266b4
 TAIL_SHARE, LONG_TAIL = 0.1, 5  # of the rows at either end; and how many times the rest's width the whole must be
@@ -202,7 +235,9 @@ def _continuous(points: pd.DataFrame) -> bool:
 def _curve_title(why: Explanation, name: Any) -> str:
     if partners := acts_through(why, name):
         return f"{name} (acts together with {partners[0]})"
-    return f"{name}{'' if why.notable[name] else f' ({doubt(why)})'}"
+    if why.notable[name]:
+        return str(name)
+    return f"{name} ({'weak evidence' if verdict(why, name) is Verdict.WEAK else doubt(why)})"
 
 
 def _curve_height(why: Explanation, name: Hashable) -> float:
