@@ -114,6 +114,12 @@ def describe(model: PotentialModel, label: Any = None, top: int = 30) -> Iterato
         yield from _explained(why, top)
 
 # %% ../../nbs/cli/05_analyze.ipynb #1dc7333a
+def _rows_left_out(table: Table | None, problem: Problem, reading: dict[str, Any]) -> dict[str, int]:
+    "How many rows never reached the model, by the reason."
+    untargeted = 0 if table is None else len(table.frame) - len(problem.y)
+    return {"skipped on request": len(set(reading.get("skip_rows", ()))), "without a target": untargeted}
+
+
 def _save(model: PotentialModel, table: Table | None, args: Namespace) -> None:
     "Save the model with how its file was read."
     if table is not None:
@@ -134,11 +140,10 @@ def run(args: Namespace, reading: dict[str, Any]) -> None:
     monotone = find_signs(args.rising, args.falling, problem.X.columns)
     say(_heading(problem, guessed=not args.task), *problem.notes)
     model = fit(problem, args.seed, args.device, args.jobs, loss=args.loss, monotone=monotone, **roles)
+    model.fitted_ = model.fitted_.without(_rows_left_out(table, problem, reading))
     if args.save:
         _save(model, table, args)
     if args.report:
-        from potential_info.plots.report import write_report
-
-        write_report(model, args.report, problem.notes)
+        model.report(args.report, label, notes=problem.notes)
     say(*describe(model, label, args.top))
     remark(*(f"Wrote {path}" for path in (args.save, args.report) if path))

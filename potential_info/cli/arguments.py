@@ -95,7 +95,7 @@ def _analyze_arguments(add: Callable[..., Any]) -> None:
     add("--groups", metavar="COLUMN", help="each row's subject, such as a customer; it is then no input")
     add("--time", metavar="COLUMN", help="each row's date or place in time")
     add("--exposure", metavar="COLUMN", help="what each count or cost was gathered over, such as years insured")
-    add("--label", metavar="CLASS", help="print the effects on this class alone")
+    add("--label", metavar="CLASS", help="print the effects on this class alone, and open the report on it")
     add("--top", metavar="N", type=_whole(1), default=30, help="print the N most important columns (default: 30)")
     add("--report", metavar="FILE.html", type=_path, help="write a self-contained report")
     add("--save", metavar="MODEL", type=_path, help="save the model, for predict")

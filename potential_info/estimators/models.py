@@ -8,7 +8,7 @@ from __future__ import annotations
 import copy
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
 from typing import Any, Self, cast
 
@@ -266,7 +266,7 @@ class PotentialModel(Answers, FeatureAttributes, Parameters):
 
         settings = _settings_of(self)
         observed = observe(
-            as_frame(X),
+            table := as_frame(X),
             y,
             is_classifier(self),
             sample_weight,
@@ -278,14 +278,16 @@ class PotentialModel(Answers, FeatureAttributes, Parameters):
         )
         fitted = replace(fit_table(observed, settings), named=hasattr(X, "columns"))
         _warn_of(fitted.findings, observed.target)
-        self.fitted_ = fitted
+        self.fitted_ = fitted.without({"with no weight or exposure": len(table) - len(observed.places)})
         return self
 
-    def report(self, path: str | os.PathLike[str]) -> None:
-        "Write one self-contained HTML page about the model."
+    def report(self, path: str | os.PathLike[str], label: Any = None, *, notes: Iterable[str] = ()) -> None:
+        """Write one self-contained HTML page about the model, with `notes` for the reader at the top.
+
+        It opens on the class `label`: by default the highest of ordered classes, or else the last of `classes_`."""
         from potential_info.plots.report import write_report
 
-        write_report(self, path)
+        write_report(self.explain(self._checked().predictor.target.highest if label is None else label), path, notes)
 
     def save(self, path: str | os.PathLike[str], *, exact_history: bool = False) -> None:
         """Write the model to one file, which `potential_info.load` reads. It holds neither code nor training rows.

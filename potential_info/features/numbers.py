@@ -20,7 +20,7 @@ from ..tables.labels import MISSING, label_codes, truth_in
 from ..tables.parsing import Locale
 
 # %% auto #0
-__all__ = ['knot_shares', 'inputs_at', 'Numbers', 'on_knots', 'fit_numbers', 'refined']
+__all__ = ['knot_shares', 'inputs_at', 'written', 'Numbers', 'on_knots', 'fit_numbers', 'refined']
 
 # %% ../../nbs/features/05_numbers.ipynb #43e3eb52
 def knot_shares(known: np.ndarray, knots: np.ndarray, gaps: int) -> np.ndarray:
@@ -65,8 +65,17 @@ def _read(column: Numbers, cells: pd.Series) -> np.ndarray:
     return days(as_dates(cells, column.locale)) if column.dates else as_numbers(cells, column.locale)
 
 
+def written(value: float, digits: int) -> str:
+    "A column's value to so many `digits`, with no exponent at everyday sizes. Separators start beyond the years."
+    if not 1e-9 <= abs(value) < 1e15:
+        return f"{value:.{digits}g}"
+    if abs(value) >= 1e4:
+        return f"{round(value, max(0, digits - len(str(int(abs(value)))))):,.15g}"
+    return np.format_float_positional(value, digits, fractional=False, trim="-")
+
+
 def _input_names(column: Numbers) -> list[str]:
-    ends = [str(point)[:10] if column.dates else f"{point:.4g}" for point in column.points[: len(column.knots)]]
+    ends = [str(point)[:10] if column.dates else written(point, 4) for point in column.points[: len(column.knots)]]
     ramps = [f"{low} to {high}" for low, high in itertools.pairwise(ends)][: column.ramps]
     bumps, flags = ends if column.bumps else [], [MISSING] if column.has_gaps else []
     return [str(column.name), *(f"{column.name}: {part}" for part in ramps + bumps + flags)]

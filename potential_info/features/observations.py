@@ -114,8 +114,12 @@ class Observations:
         tamed = given if classify or loss in LOG_FAMILIES else tamed_target(frame, given)
         if loss in LOG_FAMILIES:
             target: Target = Rate.under(loss, name, given, records.weight, exposed.name)
+        elif classify:
+            target = Classes.of(
+                name, tamed, y.dtypes.iloc[0] if isinstance(y, pd.DataFrame) else getattr(y, "dtype", None)
+            )
         else:
-            target = (Classes if classify else Quantity).of(name, tamed)
+            target = Quantity.of(name, tamed)
         if len(given) < FEWEST_ROWS:
             raise ValueError(f"Too few rows: {len(given)} sample(s) are distinct, and {FEWEST_ROWS} are needed.")
         weight = _class_weighted(records.weight, given, class_weight)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,6 +63,7 @@ class Target(ABC):
     scale: float = 1.0
     bounds: tuple[float, float] = (-np.inf, np.inf)
     exposure: Hashable = None  # the name of what a rate is per, if anything
+    highest: Any = field(default=None, kw_only=True)  # the last of the classes in their own order, if they have one
 
     @property
     @abstractmethod
@@ -113,7 +114,8 @@ class Classes(Target):
     "One of `classes`."
 
     @classmethod
-    def of(cls, name: str, values: np.ndarray) -> Classes:
+    def of(cls, name: str, values: np.ndarray, dtype: Any = None) -> Classes:
+        "`classes` are sorted, as scikit-learn expects. An ordered categorical `dtype` gives the `highest`."
         classes = np.sort(pd.unique(values))
         if len(classes) < 2:
             raise ValueError(f"The target {name!r} has only one class, {classes.tolist()}: there is nothing to learn.")
@@ -122,7 +124,9 @@ class Classes(Target):
                 f"The target {name!r} has {len(classes):,} classes; the limit is {MOST_CLASSES}. "
                 "If it is a quantity, use regression."
             )
-        return cls(name, classes)
+        places = pd.Index(classes).get_indexer(dtype.categories) if getattr(dtype, "ordered", False) else []
+        ranked = [classes.tolist()[place] for place in places if place >= 0]
+        return cls(name, classes, highest=ranked[-1] if ranked else None)
 
     @property
     def family(self) -> Logistic:

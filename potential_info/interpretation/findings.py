@@ -95,9 +95,13 @@ class Fitted:
     predictor: Predictor
     teams: tuple[Team, ...]  # the leading one first
     findings: Findings
-    rows: dict[str, int]  # how many were `used`, and how many of those were `repeated`
+    rows: dict[str, int]  # how many were `used`, how many of those were `repeated`, and any left out, by reason
     named: bool = True  # whether the table had names
     reading: dict[str, Any] | None = None  # how the table's file was read, if the command line read it
+
+    def without(self, left_out: Mapping[str, int]) -> Fitted:
+        "The same model, remembering how many rows were `left_out` for each reason."
+        return replace(self, rows=self.rows | {reason: count for reason, count in left_out.items() if count})
 
     def read_from(self, reading: dict[str, Any] | None, locales: Mapping[Hashable, Locale]) -> Fitted:
         "The same model, remembering how its training file was written."

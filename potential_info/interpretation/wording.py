@@ -14,6 +14,7 @@ import pandas as pd
 from scipy.special import expit
 
 from ..features.levels import OTHER
+from ..features.numbers import written
 from .courses import FILLED, Course, Move, course_of
 from .decisions import rare_class
 from .markup import about, multiplier, percent, readable
@@ -30,7 +31,7 @@ def shown(value: Any) -> str:
     if pd.isna(value):
         return MISSING
     if isinstance(value, float):
-        return f"{value:,.0f}" if 1e4 <= abs(value) < 1e12 else f"{value:.5g}"
+        return written(value, 5)
     return str(value).removesuffix(" 00:00:00")
 
 
@@ -72,12 +73,10 @@ def _changes(why: Any, start: float, end: float) -> str:
 def in_brief(why: Any, move: Move) -> str:
     "A move's size, as a chart's label."
     if why.label is not None:
-        return " → ".join(percent(chance(why, point.contribution)) for point in move)
-    return (
-        f"×{about(np.exp(move.change))}"
-        if why.multiplies
-        else f"{'−' if move.change < 0 else '+'}{about(abs(move.change))}"
-    )
+        return "\N{NO-BREAK SPACE}→\N{NO-BREAK SPACE}".join(percent(chance(why, point.contribution)) for point in move)
+    if why.multiplies:
+        return f"×{about(np.exp(move.change))}"
+    return ("−" if move.change < 0 else "+") + about(abs(move.change))
 
 # %% ../../nbs/interpretation/17_wording.ipynb #f596445b
 class Verdict(Enum):
@@ -94,7 +93,7 @@ def course(why: Any, name: Any) -> Course:
 
 
 def has_one_way(why: Any, name: Any) -> bool:
-    "Whether the column's `effect` measures the very move that its words tell of. A bend or a number's blank has no slope."
+    "Whether the column's `effect` measures the move that its words tell of. A bend or a number's blank has no slope."
     found = course(why, name)
     return len(found.moves) < 2 and (not found.blank_leads or why.table["shape"][name] == "levels")
 
@@ -174,9 +173,8 @@ RARE = 0.05  # of the rows; a level's share is told below it
 
 
 def _span(move: Move, ordered: bool) -> str:
-    rare = [not ordered and point.share < RARE for point in move]
-    ends = (named(p.value) + f" ({percent(p.share)} of rows)" * few for p, few in zip(move, rare, strict=True))
-    return " to ".join(ends)
+    shares = ("" if ordered or point.share >= RARE else f" ({percent(point.share)} of rows)" for point in move)
+    return " to ".join(named(point.value) + share for point, share in zip(move, shares, strict=True))
 
 
 def _sizes(why: Any, found: Course) -> str:
@@ -316,7 +314,7 @@ def _doubts(why: Any) -> Iterator[str]:
 
 def _columns(why: Any) -> Iterator[str]:
     found = list(why.table.index[why.notable][:MOST_NAMED])
-    among = "" if why.notable.head(len(found)).all() else ", among those that can be told from noise" * why.tested
+    among = ", among those told from noise" if why.tested and not why.notable.head(len(found)).all() else ""
     if found:
         yield f"The columns that matter most{among}: {_listed(found)}."
     else:

@@ -86,7 +86,8 @@ def _label(why: Explanation, name: Any) -> str:
     if (move := _widest(why, name)) is None:
         return str(name)
     start, end = (named(point.value, quotes="{}") for point in move)
-    return f"{name}: {start} to {end} ({in_brief(why, move)})"
+    size = "" if verdict(why, name) is Verdict.NOISE else f" ({in_brief(why, move)})"
+    return f"{name}: {start} to {end}{size}"
 
 
 def _colour(why: Explanation, name: Any) -> str:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..features.numbers import written
 from ..features.targets import Rate, Side, Target
 from ..interpretation.markup import multiplier, readable
 from ..interpretation.terms import AdditiveModel, Axis, Term
@@ -28,7 +29,7 @@ _WRAPPER = textwrap.TextWrapper(100, "  ", "      ", break_long_words=False, bre
 
 def labels_of(points: Any) -> list[str]:
     "The points of a curve, as text."
-    return [MISSING if pd.isna(v) else f"{v:.6g}" if isinstance(v, float) else str(v) for v in pd.Index(points)]
+    return [MISSING if pd.isna(v) else written(v, 6) if isinstance(v, float) else str(v) for v in pd.Index(points)]
 
 
 def _entry(name: Any, points: Any, curve: np.ndarray, spell: Callable[[float], str]) -> str:
@@ -55,7 +56,7 @@ def _lines_for(model: AdditiveModel, target: Target, label: Any) -> Iterator[str
     pairs = [term for term in model.terms if len(term.columns) == 2]
     spell: Callable[[float], str] = multiplier if isinstance(target, Rate) else f"{{:+z,.{digits}f}}".format
     if isinstance(target, Rate):
-        start = f"{target.quantity}  =  {np.exp(model.baseline[0]):,.5g}"
+        start = f"{target.quantity}  =  {written(np.exp(model.baseline[0]), 5)}"
         yield f"{start}  ×  each column's multiplier" + "  ×  each pair's" * bool(pairs)
     else:
         start = f"{target.unit(label)}  =  {model.baseline[0]:,.{digits}f}"

@@ -72,7 +72,7 @@ def _read_model(document: dict[str, Any], arrays: Arrays) -> SavedModel:
         predictor=Predictor(encoder, target, tuple(team.ensemble for team in teams if team.share)),
         teams=teams,
         findings=read_findings(document, arrays, encoder, target),
-        rows={name: int(document["rows"][name]) for name in ("used", "repeated")},
+        rows={name: int(document["rows"][name]) for name in ("used", "repeated", *document["rows"])},
         named=bool(document["named"]),
         reading=read_reading(document["reading"]),
     )

@@ -137,6 +137,8 @@ def write_target(target: Target) -> dict[str, Any]:
     entry = {"name": target.name, "classes": to_json(target.classes), "centre": target.centre, "scale": target.scale}
     if isinstance(target, Rate):
         entry |= {"loss": target.loss, "exposure": to_json(target.exposure)}
+    if target.highest is not None:
+        entry["highest"] = to_json(target.highest)
     return entry | {"bounds": to_json(target.bounds)}
 
 
@@ -149,7 +151,9 @@ def read_target(entry: dict[str, Any]) -> Target:
     if "loss" in entry:
         require(classes is None and entry["loss"] in LOG_FAMILIES, "loss")
         return Rate(*common, exposure=from_json(entry["exposure"]), loss=entry["loss"])
-    return (Quantity if classes is None else Classes)(*common)
+    highest = from_json(entry.get("highest"))
+    require(highest is None or (classes is not None and highest in classes.tolist()), "highest")
+    return (Quantity if classes is None else Classes)(*common, highest=highest)
 
 # %% ../../nbs/storage/04_schema.ipynb #3433f947
 def read_reading(reading: dict[str, Any] | None) -> dict[str, Any] | None:
