@@ -21,7 +21,7 @@ from .markup import MOST_ROWS_SHOWN, as_html, readable
 from ..model.scoring import why_none_held_out
 
 # %% auto #0
-__all__ = ['LOW_FIDELITY', 'LEADING_PAIRS', 'SLIGHT', 'Details', 'Explanation']
+__all__ = ['LOW_FIDELITY', 'LEADING_PAIRS', 'SLIGHT', 'Details', 'Words', 'Explanation']
 
 # %% ../../nbs/interpretation/18_explanation.ipynb #7f0e8d15
 def _for_other_class(table: pd.DataFrame) -> pd.DataFrame:
@@ -129,6 +129,21 @@ class Details:
         `share` is that of the rows there. The surface is straight between knots, and each line averages to zero."""
         return _with_multiplier(self, _pair(*self._source, (first, second)), "contribution")
 
+    def calibration(self) -> pd.DataFrame:
+        "Groups of held-out rows: their `predicted` chance of `label`, and its `observed` share with a 95% interval."
+        return _ranking(self).calibration()
+
+    def thresholds(self) -> pd.DataFrame:
+        "For each `threshold` on the chance of `label`: the share of held-out rows `flagged`, `precision` and `recall`."
+        return _ranking(self).thresholds()
+
+# %% ../../nbs/interpretation/18_explanation.ipynb #0a458263
+class Words:
+    "What an explanation says, and how it is shown."
+
+    table: pd.DataFrame
+    leading_pairs: Any
+
     def describe(self, name: Hashable, second: Hashable = None) -> str:
         """What a column does, or how it acts together with a `second`, in plain words.
 
@@ -155,20 +170,23 @@ class Details:
         """
         return wording.sentence(self, name) if second is None else wording.pair_sentence(self, name, second)
 
-    def calibration(self) -> pd.DataFrame:
-        "Groups of held-out rows: their `predicted` chance of `label`, and its `observed` share with a 95% interval."
-        return _ranking(self).calibration()
+    @property
+    def summary(self) -> list[str]:
+        "A few plain sentences, the gravest first."
+        return list(wording.summary(self))
 
-    def thresholds(self) -> pd.DataFrame:
-        "For each `threshold` on the chance of `label`: the share of held-out rows `flagged`, `precision` and `recall`."
-        return _ranking(self).thresholds()
+    def _parts(self) -> list[pd.DataFrame]:
+        return [self.leading_pairs, self.table] if len(self.leading_pairs) else [self.table]
 
-# %% ../../nbs/interpretation/18_explanation.ipynb #0a458263
-def _parts(why: Explanation) -> list[pd.DataFrame]:
-    return [why.leading_pairs, why.table] if len(why.leading_pairs) else [why.table]
+    def __repr__(self) -> str:
+        tables = [part.to_string(float_format=readable, max_rows=MOST_ROWS_SHOWN) for part in self._parts()]
+        return "\n\n".join(["\n".join(self.summary), *tables])
+
+    def _repr_html_(self) -> str:
+        return as_html(self.summary, self._parts())
 
 # %% ../../nbs/interpretation/18_explanation.ipynb #276c2363
-class Explanation(Details):
+class Explanation(Details, Words):
     """Why a model predicts what it does, for the class `label` (`None` in regression), in `unit`.
 
     - `table`: a row for each column, most important first.
@@ -218,15 +236,3 @@ class Explanation(Details):
     def leading_pairs(self) -> pd.DataFrame:
         "The interactions to show before `table`: the strongest if it misleads, or else none."
         return self.interactions.head(LEADING_PAIRS if self.misleads else 0)
-
-    @property
-    def summary(self) -> list[str]:
-        "A few plain sentences, the gravest first."
-        return list(wording.summary(self))
-
-    def __repr__(self) -> str:
-        tables = [part.to_string(float_format=readable, max_rows=MOST_ROWS_SHOWN) for part in _parts(self)]
-        return "\n\n".join(["\n".join(self.summary), *tables])
-
-    def _repr_html_(self) -> str:
-        return as_html(self.summary, _parts(self))

@@ -1,7 +1,6 @@
 """The sentences and bars, against planted truths and real tables."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -202,7 +201,8 @@ def test_a_report_opens_on_its_label_or_on_the_highest_class(order, reported, tm
 
 
 def test_analyze_hands_the_report_its_label_and_the_rows_left_out(reported, tmp_path, capsys):
-    table = X[["line"]][:60].assign(paid=np.where(X["line"][:60] > 50, "yes", "no"))
+    table = pd.DataFrame({"line": np.random.default_rng(2).normal(size=60)})
+    table["paid"] = np.where(table["line"] > 0, "yes", "no")
     table.assign(paid=table["paid"].mask(table.index > 56)).to_csv(tmp_path / "t.csv", index=False)
     options = ["--label", "no", "--skip-rows", "5", "9", "--report", tmp_path / "r.html", "--save", tmp_path / "m"]
     main([str(each) for each in ("analyze", tmp_path / "t.csv", "--target", "paid", *options)])
@@ -219,27 +219,26 @@ def test_rows_without_weight_are_not_called_used(tmp_path):
     assert "7 rows (with no weight or exposure)" in page and "used every row" not in page
 
 
-TABLES = Path(__file__).parents[3] / "shared" / "data" / "tables"
+@pytest.fixture
+def explained(shared):
+    def explain(file, target, drop=(), kind=pi.PotentialClassifier):
+        table = pi.read_table(shared / "tables" / file)
+        return kind(random_state=0).fit(table.drop(columns=[target, *drop]), table[target]).explain()
+
+    return explain
 
 
-def explained(file, target, drop=(), kind=pi.PotentialClassifier):
-    if not TABLES.exists():
-        pytest.skip("The public tables are not in ../shared/data.")
-    table = pi.read_table(TABLES / file)
-    return kind(random_state=0).fit(table.drop(columns=[target, *drop]), table[target]).explain()
-
-
-def test_a_past_success_is_named_in_bank_marketing():
+def test_a_past_success_is_named_in_bank_marketing(explained):
     assert "higher for “success”" in explained("bank_marketing.csv", "deposit", ["duration"]).describe("poutcome")
 
 
-def test_the_waterfront_has_its_price_in_saratoga():
+def test_the_waterfront_has_its_price_in_saratoga(explained):
     words = explained("saratoga_houses.csv", "price", kind=pi.PotentialRegressor).describe("waterfront")
     assert "From “No” to “Yes” (0.87% of rows), price rises by" in words and 70_000 < numbers(words)[-1] < 170_000
 
 
 @pytest.mark.parametrize("case", [("orange_juice.csv", "Purchase"), ("telco_churn.csv", "Churn", ["customerID"])])
-def test_no_verdict_contradicts_its_interval(case):
+def test_no_verdict_contradicts_its_interval(explained, case):
     why = explained(*case)
     for name, row in why.table.iterrows():
         words, holds_zero = direction(why, name), row["low"] <= 0 <= row["high"]
