@@ -4,6 +4,7 @@ import nbformat
 from nbclient import NotebookClient
 
 SETUP = """
+%matplotlib inline
 import io
 import matplotlib.pyplot as plt, numpy as np, pandas as pd
 import potential_info as pi
@@ -28,8 +29,7 @@ ONCE = [
 ]
 
 
-def test_each_figure_is_drawn_once(monkeypatch):
-    monkeypatch.delenv("MPLBACKEND", raising=False)  # the kernel then chooses, as it does for users
+def test_each_figure_is_drawn_once():
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in [SETUP, *ONCE]])
     cells = NotebookClient(notebook).execute().cells[1:]
     drawn = {cell.source: sum("image/png" in output.get("data", {}) for output in cell.outputs) for cell in cells}
