@@ -183,6 +183,9 @@ def _remarks(problem: Problem, cautions: list[warnings.WarningMessage]) -> str:
     return html.escape(" ".join([used, *dict.fromkeys(str(caution.message) for caution in cautions)]))
 
 # %% ../nbs/studies/07_playground.ipynb #536acbaf
+_VIEW = "application/vnd.jupyter.widget-view+json"
+
+
 class _SavedCopy:
     "Displays a widget around an explorer, and keeps what a notebook saves of it up to date."
 
@@ -194,9 +197,11 @@ class _SavedCopy:
             return
         with capture_output(stdout=False, stderr=False) as captured:
             self._explorer.display_within(self._widget, f"<p>Retraining needs a running notebook.</p>{caption}")
-        copy, *live = (output.data for output in captured.outputs)
-        display(copy, raw=True, display_id=self._widget.model_id, update=update)
-        display(*([] if update else live), raw=True)
+        for number, output in enumerate(captured.outputs):
+            saved = {kind: data for kind, data in output.data.items() if kind != _VIEW}
+            display(saved, raw=True, display_id=f"{self._widget.model_id}-{number}", update=update)
+            if _VIEW in output.data and not update:  # drawn again, the controls would lose the reader's focus
+                display({_VIEW: output.data[_VIEW], "text/plain": ""}, metadata=output.metadata, raw=True)
         self._shown = True
 
 # %% ../nbs/studies/07_playground.ipynb #fa0920e7

@@ -376,9 +376,11 @@ def test_a_curve_is_edited_in_jupyterlab(page, lab, blended, tmp_path):
 
 def test_the_playground_retrains_in_jupyterlab(page, lab):
     open_lab(page, lab)
-    output = run_cell(page, "from potential_info.playground import Playground\n(playground := Playground())")
+    output = run_cell(page, "import potential_info as pi\n(playground := pi.Playground())")
     explorer = output.locator("[data-explorer=live] .explorer")
     expect(explorer.locator(".layer")).to_have_count(5, timeout=SLOW)
+    expect(output.get_by_text("How many hidden layers a network has.")).to_be_visible()
+    press(explorer, "Layer 3")
     output.get_by_role("combobox", name="Method").select_option(label="Cost control (2022)")
     expect(explorer.locator("h3").first).to_contain_text("Cost control", timeout=SLOW)
     expect(output.locator("tbody tr:visible")).to_have_count(2)
@@ -386,3 +388,14 @@ def test_the_playground_retrains_in_jupyterlab(page, lab):
     source = "[w[40, 0].tolist() for w in playground.explorer.recordings[0].history.weights()]"
     layers = json.loads(run_cell(page, f"print({source})").locator("pre").inner_text())
     assert_shows(page.locator("[data-explorer=live] article").first, list(map(np.array, layers)))
+    expect(run_cell(page, "print(playground.explorer.layer)")).to_have_text("3")
+
+    page.evaluate("""async () => {
+        const { context, sessionContext } = jupyterapp.shell.currentWidget;
+        await context.save();
+        await sessionContext.shutdown();
+    }""")
+    open_lab(page, lab)
+    saved = page.locator("[data-twin]", has_text="Retraining needs a running notebook")
+    expect(saved.locator("tbody th:visible")).to_contain_text(["Cost control", "Supposed"], timeout=SLOW)
+    expect(saved.locator("h3").first).to_contain_text("Cost control")
