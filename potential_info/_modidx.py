@@ -2219,6 +2219,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                          'potential_info/interpretation/wording.py'),
                                                        'potential_info.interpretation.wording._span': ( 'interpretation/wording.html#_span',
                                                                                                         'potential_info/interpretation/wording.py'),
+                                                       'potential_info.interpretation.wording._stop': ( 'interpretation/wording.html#_stop',
+                                                                                                        'potential_info/interpretation/wording.py'),
                                                        'potential_info.interpretation.wording._way': ( 'interpretation/wording.html#_way',
                                                                                                        'potential_info/interpretation/wording.py'),
                                                        'potential_info.interpretation.wording._ways': ( 'interpretation/wording.html#_ways',

@@ -15,15 +15,16 @@ from scipy.special import expit
 
 from ..features.levels import OTHER
 from ..features.numbers import written
-from .courses import FILLED, Course, Move, course_of
+from .courses import FILLED, Course, Move, Point, course_of
 from .decisions import rare_class
 from .markup import about, multiplier, percent, readable
 from ..tables.labels import MISSING
 
 # %% auto #0
-__all__ = ['FLAT', 'RARE', 'FAINT', 'MOST_NAMED', 'MOST_PAIRS_NAMED', 'MOST_LEFT_OUT_NAMED', 'shown', 'named', 'size', 'chance',
-           'in_brief', 'Verdict', 'course', 'has_one_way', 'acts_through', 'verdict', 'direction', 'sentence', 'Grid',
-           'grid_of', 'how_they_act', 'pair_sentence', 'constraints', 'how_well_found', 'what_is_known', 'summary']
+__all__ = ['FLAT', 'RARE', 'THIN', 'FAINT', 'MOST_NAMED', 'MOST_PAIRS_NAMED', 'MOST_LEFT_OUT_NAMED', 'shown', 'named', 'size',
+           'chance', 'in_brief', 'Verdict', 'course', 'has_one_way', 'acts_through', 'verdict', 'direction', 'sentence',
+           'Grid', 'grid_of', 'how_they_act', 'pair_sentence', 'constraints', 'how_well_found', 'what_is_known',
+           'summary']
 
 # %% ../../nbs/interpretation/17_wording.ipynb #8e6ed0f0
 def shown(value: Any) -> str:
@@ -169,12 +170,17 @@ def direction(why: Any, name: Any) -> str:
     return _ways(course(why, name))
 
 # %% ../../nbs/interpretation/17_wording.ipynb #3ad5ae95
-RARE = 0.05  # of the rows; a level's share is told below it
+RARE, THIN = 0.05, 0.005  # of the rows: at a level whose share is told, and around a knot that is said to have few
+
+
+def _stop(point: Point, ordered: bool) -> str:
+    if point.share >= (THIN if ordered else RARE):
+        return named(point.value)
+    return f"{named(point.value)} ({'few rows' if ordered else f'{percent(point.share)} of rows'})"
 
 
 def _span(move: Move, ordered: bool) -> str:
-    shares = ("" if ordered or point.share >= RARE else f" ({percent(point.share)} of rows)" for point in move)
-    return " to ".join(named(point.value) + share for point, share in zip(move, shares, strict=True))
+    return " to ".join(_stop(point, ordered) for point in move)
 
 
 def _sizes(why: Any, found: Course) -> str:
@@ -258,8 +264,9 @@ def how_they_act(why: Any, first: Any, second: Any) -> str:
     most, least = (_changes(why, *example.contribution[:, place]) for place in (strong, weak))
     reverses = changes[weak] * np.sign(changes[strong]) < -FAINT * abs(changes[strong])
     way = f"reverses with {second}" if reverses else f"is stronger where {second} is {here}"
+    odds = "" if why.label is None else " on the odds"  # chances near 0% or 100% move little, however strong the effect
     return (
-        f"the effect of {first} {way}. As {first} goes from {old} to {new}, {_outcome(why)} {most} "
+        f"the effect of {first}{odds} {way}. As {first} goes from {old} to {new}, {_outcome(why)} {most} "
         f"where {second} is {here}, {'but' if reverses else 'while'} it {least} where {second} is {there}."
     )
 
@@ -267,9 +274,12 @@ def how_they_act(why: Any, first: Any, second: Any) -> str:
 def pair_sentence(why: Any, first: Any, second: Any) -> str:
     "How a listed pair acts, in plain text that opens with its names and a colon."
     words = f"{first} with {second}: {how_they_act(why, first, second)}"
-    if second in _partners(why.notable_pairs, first):
-        return words
-    return f"{words} This pair {'may be noise' if why.tested else 'is barely used'}."
+    partners = _partners(why.notable_pairs, first)
+    if second not in partners:
+        return f"{words} This pair {'may be noise' if why.tested else 'is barely used'}."
+    if stronger := partners[: partners.index(second)]:
+        return f"{words} These sizes leave out how {first} acts with {_listed(stronger)}."
+    return words
 
 # %% ../../nbs/interpretation/17_wording.ipynb #9dc913f2
 MOST_NAMED, MOST_PAIRS_NAMED, MOST_LEFT_OUT_NAMED = 5, 3, 10

@@ -131,6 +131,11 @@ def test_a_pair_of_numbers_is_told_with_their_own_curves():
     assert_allclose([most, least], (new - old) * (50 + np.array([here, there])), rtol=0.05)
 
 
+def test_a_weaker_pair_says_that_it_leaves_the_stronger_out():
+    why = pi.explain(lambda X: X["a"] * (9.0 * X["b"] + 4 * X["c"]), COINS)
+    assert why.describe("a", "c").endswith("leave out how a acts with b.") and "leave" not in why.describe("a", "b")
+
+
 def test_each_of_several_classes_has_its_own_words():
     def chances(X):
         odds = np.exp(np.c_[2.0 * X["a"], 0 * X["a"], -2.0 * X["a"]])
