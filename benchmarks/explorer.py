@@ -1,6 +1,7 @@
 """How quickly the explorer draws a step, and the playground retrains."""
 
 import shutil
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from playwright.sync_api import Page, sync_playwright
 import potential_info as pi
 from potential_info.engine.objective import Rows, initial_parameters
 from potential_info.engine.training import Schedule, train
-from potential_info.explorer.widget import LIVE_BUDGET
+from potential_info.explorer.widget import LIVE_BUDGET, Explorer
 from potential_info.history import History
 from potential_info.networks import Architecture
 from potential_info.playground import METHODS, Playground
@@ -47,11 +48,25 @@ def history_of(sizes: tuple[int, ...]) -> History:
     return train(architecture, start, x, x[:, :1] > 0, Rows.of([range(200)] * 4), schedule)
 
 
-def drawing(page: Page, case: str) -> dict[str, str]:
-    sizes, models, settings = CASES[case]
-    explorer = pi.explore(*[history_of(sizes)] * models, **settings)
+def explorers() -> Iterator[tuple[str, Explorer]]:
+    for case, (sizes, models, settings) in CASES.items():
+        yield case, pi.explore(*[history_of(sizes)] * models, **settings)
+    credit = pi.PotentialClassifier(random_state=0).fit(*pi.datasets.load("credit"))
+    yield "The default model of `credit`", pi.explore(credit)
+    yield (
+        "Its teams “sparse” and “smooth”, side by side",
+        pi.explore(credit, credit, team="sparse", other_team="smooth"),
+    )
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(30_000, 100))).add_prefix("x")
+    X["postcode"] = [f"P{row % 5000}" for row in range(len(X))]
+    wide = pi.PotentialRegressor(hidden=(32, 32), steps=10, epochs=0.2, n_networks=2, random_state=0)
+    yield "100 columns of numbers and one of 5,000 levels", pi.explore(wide.fit(X, X["x0"] + rng.normal(size=len(X))))
+
+
+def drawing(page: Page, case: str, explorer: Explorer) -> dict[str, str]:
     page.set_content("<!doctype html>" + explorer.to_html(LIVE_BUDGET))
-    times = page.get_by_role("slider").evaluate(DRAG)
+    times = page.get_by_role("slider", name="Step").evaluate(DRAG)
     return {"Model": case, "Median step, ms": f"{np.median(times):.1f}", "Slowest of 60, ms": f"{max(times):.1f}"}
 
 
@@ -66,7 +81,8 @@ def retraining(playground: Playground, method: str) -> dict[str, str]:
 if __name__ == "__main__":
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        steps = [drawing(browser.new_page(viewport={"width": 1200, "height": 1600}), case) for case in CASES]
+        page = browser.new_page(viewport={"width": 1200, "height": 2400})  # tall enough to paint every view
+        steps = [drawing(page, *case) for case in explorers()]
     playground = Playground(*pi.datasets.load("wholesale"))
     publish(
         "explorer",

@@ -52,7 +52,8 @@ def _rows(column: Column, drawn: np.ndarray, weights: np.ndarray) -> np.ndarray:
         along = (column.mean + np.array([-1, 1]) * column.deviation - column.knots[0]) / np.ptp(column.knots)
         return np.concatenate([sent, sent[..., :1] + along * np.diff(sent[..., :2])], -1)
     rest = np.delete(sent * np.sqrt(column.shares), drawn, -1)
-    return np.concatenate([sent[..., drawn], np.linalg.qr(rest.mT, mode="r").mT], -1)
+    triangle = np.asarray(np.linalg.qr(rest.mT, mode="r"))
+    return np.concatenate([sent[..., drawn], triangle.mT], -1)
 
 # %% ../../nbs/explorer/07_folding.ipynb #1673a862
 def _axis(column: Column, drawn: np.ndarray) -> dict[str, Any]:

@@ -15,6 +15,8 @@ import potential_info as pi
 from potential_info.explorer.page import explorer_html
 from potential_info.explorer.payload import pack, recording_of
 
+pytestmark = pytest.mark.filterwarnings("ignore:The networks collapsed", "ignore:x7 may give")  # barely trained
+
 POSTCODES, ROWS = 2000, 12_000
 COLUMNS = ["age", "postcode", "joined", NAMES[0], "member"]
 SPILLING = """root => [...root.querySelectorAll("section, figure, .diagram, .caption")]
@@ -220,12 +222,12 @@ def test_thousands_of_levels_leave_room_for_every_step(model):
     assert len(explorer_html(model).encode()) <= 300_000
 
 
-@pytest.mark.parametrize("budget", [30_000, 100_000, 400_000])
-def test_the_columns_that_stay_are_those_with_the_widest_curves(budget):
+def test_the_columns_that_stay_are_those_with_the_widest_curves():
     x = np.random.default_rng(0).normal(size=(200, 60))
     model = pi.PotentialRegressor(hidden=(8,), steps=6, epochs=2, n_networks=2, random_state=0).fit(x, x[:, 7] ** 2)
-    packed = pack(recording_of(model), 0, budget)
     widest = np.argsort(-spreads(encoder_of(model), model.history_.collective[model.frames_[0], 0])[0])
-    assert packed["inputs"] == [f"x{place}" for place in widest[: len(packed["inputs"])]]
-    assert len(json.dumps(packed)) <= budget
-    assert (len(packed["inputs"]) < 60) == ("of 60 columns" in packed["notes"][-1]) == (budget < 400_000)
+    for budget in (30_000, 100_000, 400_000):
+        packed = pack(recording_of(model), 0, budget)
+        assert packed["inputs"] == [f"x{place}" for place in widest[: len(packed["inputs"])]]
+        assert len(json.dumps(packed)) <= budget
+        assert (len(packed["inputs"]) < 60) == ("of 60 columns" in packed["notes"][-1]) == (budget < 400_000)

@@ -69,17 +69,19 @@ function lineCard(column) {
     const finite = points.filter((k) => Number.isFinite(curve[k]));
     return finite.map((k, n) => `${n ? "L" : "M"}${across[k]},${-curve[k] / shown.scale}h0`).join("");
   };
+  /** A point beyond the scale stays in sight, at its edge. */
+  const dot = (k) => trace(shown.curve.with(k, clamp(shown.curve[k], -shown.scale, shown.scale)), [k]);
   function describe() {
     const idle = pointed === undefined;
     [ends.hidden, reading.hidden] = [!idle, idle];
-    mark.setAttribute("d", idle ? "" : trace(shown.curve, [pointed]));
+    mark.setAttribute("d", idle ? "" : dot(pointed));
     if (!idle) reading.replaceChildren(`${labels[pointed]}: `, make("b", {}, format(shown.curve[pointed])));
   }
   function draw(curve, chosen, scale) {
     shown = { curve, scale };
     now.setAttribute("d", trace(curve, range(knots.length)));
     goal.setAttribute("d", trace(chosen, range(knots.length)));
-    blank.setAttribute("d", gap ? trace(curve, [knots.length]) : "");
+    blank.setAttribute("d", gap ? dot(knots.length) : "");
     describe();
   }
   return { parts: [plot, ends, reading], draw };
@@ -118,7 +120,7 @@ function curvesCaption(model) {
 
 /** The listed columns' collective curves. Their scale holds both this step and the chosen one. */
 function collectiveCurves(model, { columns, fold }, aim) {
-  const [grid, extent] = [make("div.cards"), make("span")];
+  const [grid, extent] = [make("div.cards"), make("b")];
   const key = (kind, text) => make("span", {}, make(`i.${kind}`), text);
   const blanks = columns.some(({ gap }) => gap) ? key("dot", "blank") : "";
   const element = make(
@@ -127,7 +129,7 @@ function collectiveCurves(model, { columns, fold }, aim) {
     make("h4", {}, "Collective curves", model.folded ? aim.element : ""),
     make("p.caption", {}, curvesCaption(model)),
     grid,
-    make("div.keys", {}, key("now", "this step"), key("goal", "chosen step"), blanks, extent),
+    make("div.keys", {}, key("now", "this step"), key("goal", "chosen step"), blanks, make("span.scale", {}, "One scale for all, cut off at ±", extent)),
   );
   let built, cards;
 
@@ -148,7 +150,7 @@ function collectiveCurves(model, { columns, fold }, aim) {
     const spread = largestOf(products.map((product) => fold(product).largest));
     const scale = Math.min(largestOf([...now, ...chosen].map(largestOf)), MOST_SPREADS * spread);
     for (const card of cards) card.draw(now[card.index], chosen[card.index], scale || 1);
-    extent.replaceChildren("scale ±", make("b", {}, format(scale)));
+    extent.textContent = format(scale);
   }
   return { element, draw };
 }
