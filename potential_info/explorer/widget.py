@@ -145,6 +145,7 @@ def explore(
     """Step through the learning of a fitted estimator or a `History`, or of two side by side.
 
     `names` and `outputs` name the networks' inputs and outputs, and `titles` has a heading for each model.
+    A fitted estimator is shown by its table's columns, unless `names` names each of its inputs.
     `team` and `other_team` are keys of each model's `teams_`; by default, the leading one. The
     settings say where to open: `step`; `network` and `other_network` (from 0); `layer` (from 1); `view` ("weights",
     "potentialities" or "compressed"); `moment` ("before", "assimilated" or "trained"); and `measure`, a key of

@@ -19,7 +19,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:The networks collapsed", "ignore
 
 POSTCODES, ROWS = 2000, 12_000
 COLUMNS = ["age", "postcode", "joined", NAMES[0], "member"]
-SPILLING = """root => [...root.querySelectorAll("section, figure, .diagram, .caption")]
+SPILLING = """root => [...root.querySelectorAll("section, figure, .diagram, .hint")]
     .filter(e => e.scrollWidth > e.clientWidth + 4 || e.getBoundingClientRect().right > innerWidth)
     .map(e => e.outerHTML.slice(0, 80))"""
 
@@ -138,7 +138,7 @@ def test_without_hidden_layers_the_curve_is_what_the_network_adds(page, blended)
     assert_curve(
         explorer, explorer.locator("figure").nth(1), "now", knots, outputs - encoder.columns[1].shares @ outputs
     )
-    expect(explorer.locator(".curves .caption")).to_contain_text("exactly")
+    expect(explorer.locator(".curves .hint")).to_contain_text("exactly")
 
 
 def test_a_straight_line_has_the_spread_of_its_rows(page, table):
@@ -156,7 +156,7 @@ def test_a_history_without_an_encoder_has_straight_curves(page, history):
     ends = np.array([-1, 1])
     for card, weight in zip(explorer.locator("figure").all(), history.collective[5, 0, 0], strict=True):
         assert_curve(explorer, card, "now", ends, weight * ends)
-    expect(explorer.locator(".curves .caption")).to_contain_text("read shapes, not sizes")
+    expect(explorer.locator(".curves .hint")).to_contain_text("read shapes, not sizes")
 
 
 def places(points, sizes):

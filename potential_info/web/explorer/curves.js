@@ -127,18 +127,23 @@ function collectiveCurves(model, { columns, fold }, aim) {
     "section.curves",
     {},
     make("h4", {}, "Collective curves", model.folded ? aim.element : ""),
-    make("p.caption", {}, curvesCaption(model)),
+    make("p.hint", {}, curvesCaption(model)),
     grid,
-    make("div.keys", {}, key("now", "this step"), key("goal", "chosen step"), blanks, make("span.scale", {}, "One scale for all, cut off at ±", extent)),
+    make(
+      "div.keys",
+      {},
+      key("now", "this step"),
+      key("goal", "chosen step"),
+      blanks,
+      make("span.scale", {}, "One scale for all, cut off at ±", extent),
+    ),
   );
   let built, cards;
 
   function build(listed) {
     cards = listed.map((index) => ({ index, ...(columns[index].levels ? levelsCard : lineCard)(columns[index]) }));
-    const figure = ({ index, parts }) => {
-      const { name, levels } = columns[index];
-      return make(levels ? "figure.labelled" : "figure", {}, make("figcaption", { title: name }, name), ...parts);
-    };
+    const title = ({ name }) => make("figcaption", { title: name }, name);
+    const figure = ({ index, parts }) => make("figure", {}, title(columns[index]), ...parts);
     grid.replaceChildren(...cards.map(figure));
     built = String(listed);
   }

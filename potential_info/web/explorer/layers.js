@@ -51,7 +51,7 @@ function enlarged(model) {
   const tip = make("div.tip", { role: "status", hidden: "" });
   const ring = make("i.ring");
   const spreads = make(
-    "p.caption",
+    "p.hint",
     {},
     "How much what a column sends to a unit varies over the table. This spread has no sign: the column’s curve shows the direction.",
   );

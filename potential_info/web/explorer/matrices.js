@@ -26,11 +26,18 @@ function multiply(a, b) {
   const { columns, values: right } = b;
   const values = new Float64Array(rows * columns);
   for (let i = 0; i < rows; i++) {
-    for (let k = 0; k < inner; k++) {
-      const factor = left[i * inner + k];
-      for (let j = 0, to = i * columns, from = k * columns; j < columns; j++)
-        values[to + j] += factor * right[from + j];
+    const to = i * columns;
+    let k = 0;
+    // Four rows of `b` at a time, which saves three of every four trips to the sums.
+    for (; k + 4 <= inner; k += 4) {
+      const at = i * inner + k;
+      const [p, q, r, s] = [left[at], left[at + 1], left[at + 2], left[at + 3]];
+      for (let j = 0, from = k * columns; j < columns; j++, from++)
+        values[to + j] +=
+          p * right[from] + q * right[from + columns] + r * right[from + 2 * columns] + s * right[from + 3 * columns];
     }
+    for (; k < inner; k++)
+      for (let j = 0; j < columns; j++) values[to + j] += left[i * inner + k] * right[k * columns + j];
   }
   return { rows, columns, values, largest: largestOf(values) };
 }

@@ -24,28 +24,39 @@ function pathSizes(layers) {
   return { into, from };
 }
 
-/** Flows as shares of the largest. */
+/** Turn flows into shares of the largest. */
 function relative(flows) {
   const largest = largestOf(flows);
-  return flows.map((flow) => flow / largest);
+  for (let i = 0; i < flows.length; i++) flows[i] /= largest;
+  return flows;
 }
 
-/** A layer's busiest links between `senders` and `receivers`. Each of those keeps its own busiest, however faint. */
-function busiestLinks({ columns, values }, into, from, senders, receivers) {
-  const flows = relative(values.map((w, at) => into[Math.floor(at / columns)] * Math.abs(w) * from[at % columns]));
-  const place = (sender, receiver) => sender.unit * columns + receiver.unit;
-  const table = senders.map((sender) => receivers.map((receiver) => flows[place(sender, receiver)]));
-  const [leaving, arriving] = [table.map(largestOf), receivers.map((_, j) => largestOf(table.map((row) => row[j])))];
-  const strong = Float64Array.from(table.flatMap((row) => row.filter((flow) => flow >= FAINT_BELOW)));
-  const least = strong.sort().at(-MOST_LINKS) ?? FAINT_BELOW;
-  const links = [];
-  senders.forEach((sender, i) =>
-    receivers.forEach((receiver, j) => {
-      const flow = table[i][j];
-      if (flow > 0 && flow >= Math.min(least, leaving[i], arriving[j]))
-        links.push({ sender, receiver, flow, weight: values[place(sender, receiver)] });
-    }),
-  );
+/** The flow through each of a layer's links. */
+function linkFlows({ rows, columns, values }, into, from) {
+  const flows = new Float64Array(values.length);
+  for (let i = 0, at = 0; i < rows; i++)
+    for (let j = 0; j < columns; j++, at++) flows[at] = into[i] * Math.abs(values[at]) * from[j];
+  return relative(flows);
+}
+
+/** The busiest links between `senders` and `receivers`. Each of those keeps its own busiest, however faint. */
+function busiestLinks({ columns, values }, flows, senders, receivers) {
+  const eachLink = (visit) => {
+    for (let i = 0; i < senders.length; i++)
+      for (let j = 0; j < receivers.length; j++) visit(i, j, senders[i].unit * columns + receivers[j].unit);
+  };
+  const [leaving, arriving] = [senders, receivers].map(({ length }) => new Float64Array(length));
+  const [strong, links] = [[], []];
+  eachLink((i, j, at) => {
+    leaving[i] = Math.max(leaving[i], flows[at]);
+    arriving[j] = Math.max(arriving[j], flows[at]);
+    if (flows[at] >= FAINT_BELOW) strong.push(flows[at]);
+  });
+  const least = new Float64Array(strong).sort().at(-MOST_LINKS) ?? FAINT_BELOW;
+  eachLink((i, j, at) => {
+    if (flows[at] > 0 && flows[at] >= Math.min(least, leaving[i], arriving[j]))
+      links.push({ sender: senders[i], receiver: receivers[j], flow: flows[at], weight: values[at] });
+  });
   return links;
 }
 
@@ -77,7 +88,7 @@ function wiring(model) {
     "section.wiring",
     {},
     make("h4", {}, "Wiring"),
-    make("p.caption", {}, caption),
+    make("p.hint", {}, caption),
     make(
       "div.diagram",
       {},
@@ -112,10 +123,12 @@ function wiring(model) {
     const { into, from } = pathSizes(wires);
     const levels = into.map((sizes, k) => nodesAt(k, relative(sizes.map((size, i) => size * from[k][i])), listed));
     const links = wires.flatMap((layer, k) =>
-      busiestLinks(layer, into[k], from[k + 1], levels[k], levels[k + 1]).map(({ sender, receiver, flow, weight }) => {
-        const kind = layer.unsigned ? "spread" : weight < 0 ? "negative" : "positive";
-        return { kind: `link.${kind}`, flow, d: `M${sender.point}L${receiver.point}` };
-      }),
+      busiestLinks(layer, linkFlows(layer, into[k], from[k + 1]), levels[k], levels[k + 1]).map(
+        ({ sender, receiver, flow, weight }) => {
+          const kind = layer.unsigned ? "spread" : weight < 0 ? "negative" : "positive";
+          return { kind: `link.${kind}`, flow, d: `M${sender.point}L${receiver.point}` };
+        },
+      ),
     );
     const dots = levels.flat().map(({ point, flow }) => ({ kind: "unit", flow, d: `M${point}h0` }));
     plot.replaceChildren(...strokesByGrade(links), ...strokesByGrade(dots));
