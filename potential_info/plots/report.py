@@ -5,24 +5,20 @@
 # %% ../../nbs/plots/08_report.ipynb #9b088742
 from __future__ import annotations
 
-import io
+import functools
 import math
 import os
-import warnings
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from importlib.resources import files
 from typing import Any
 
 import jinja2
 import pandas as pd
 from markupsafe import Markup
-from matplotlib import style
-from matplotlib.backends.backend_svg import FigureCanvasSVG
-from matplotlib.figure import Figure
-from matplotlib.layout_engine import TightLayoutEngine
 
 from .. import __version__, palette
-from ..explorer.page import explorer_html
+from ..explorer.page import PAGE_BUDGET, explorer_html
+from ..features.levels import Levels
 from ..files import atomic_write
 from ..interpretation.decisions import rare_class
 from ..interpretation.explanation import Explanation
@@ -30,93 +26,16 @@ from ..interpretation.markup import readable
 from potential_info.interpretation.wording import (
     acts_through,
     constraints,
-    how_they_act,
+    direction,
     how_well_found,
     size,
     what_is_known,
 )
-from . import explanations as effect_plots
-from .decisions import calibration, threshold
-from .pairs import pair as draw_pair
-from ..tables.labels import MISSING
+from .report_payload import MOST_DIGITS, Detail, payload_of
+from .report_sections import Section, sections_of
 
 # %% auto #0
-__all__ = ['FIGURES', 'PAIR_FIGURES', 'TABLE_ROWS', 'FIGURES_EACH', 'TABLE_ROWS_EACH', 'FEWEST_TABLE_ROWS', 'report_html',
-           'write_report']
-
-# %% ../../nbs/plots/08_report.ipynb #23a451ec
-_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "potential_info", "axes.titley": 1, "text.hinting": "none"}
-
-
-def _svg(draw: Callable[..., Any], *arguments: Any) -> Markup:
-    with style.context(["default", _STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
-        figure, text = FigureCanvasSVG(Figure(dpi=72)).figure, io.StringIO()
-        draw(*arguments, ax=figure)
-        TightLayoutEngine(pad=0.4).execute(figure)  # once: a figure that keeps its engine is drawn twice
-        figure.savefig(text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
-    return Markup(text.getvalue()[text.getvalue().index("<svg") :])
-
-# %% ../../nbs/plots/08_report.ipynb #8e918183
-FIGURES, PAIR_FIGURES, TABLE_ROWS = 20, 6, 120  # in all the sections
-FIGURES_EACH, TABLE_ROWS_EACH, FEWEST_TABLE_ROWS = 8, 40, 5  # in one section
-_BARS, _PAIRS = 15, 4  # at most, in one chart and in one section
-_FAITHFUL = 0.95  # the fidelity from which the curves tell the story alone
-_EXPLORER_BYTES = 1_000_000
-
-
-def _named_pairs(why: Explanation, surfaces: bool) -> list[tuple[Any, Any]]:
-    "The leading detected pairs. Failing those, the strongest, if the curves need them."
-    pairs = why.notable_pairs
-    if pairs.empty and (why.misleads if surfaces else why.fidelity < _FAITHFUL):
-        pairs = why.interactions[why.interactions["strength"] >= why.interactions["strength"].max() / 2]
-    return [] if why.collapsed else list(zip(pairs["first"], pairs["second"], strict=True))[:_PAIRS]
-
-
-def _pair_figures(why: Explanation, sections: int) -> list[tuple[Markup | None, str]]:
-    "A sentence on each leading detected pair, with its picture while the allowance lasts."
-    pairs = why.notable_pairs.head(_PAIRS)
-    return [
-        (_svg(draw_pair, why, *names) if rank < PAIR_FIGURES // sections else None, how_they_act(why, *names))
-        for rank, names in enumerate(zip(pairs["first"], pairs["second"], strict=True))
-    ]
-
-
-def _charts(allowance: int) -> list[Callable[..., Any]]:
-    "The bar charts of a section. The second comes only if it leaves room for two curves."
-    if allowance >= 4:
-        return [effect_plots.importance, effect_plots.effects]
-    return [effect_plots.importance] if allowance else []
-
-# %% ../../nbs/plots/08_report.ipynb #5ea77148
-def _section(why: Explanation, sections: int, surfaces: bool) -> dict[str, Any]:
-    table = why.table[[name not in why.left_out for name in why.table.index]]
-    found = [] if why.collapsed else list(table.index[why.notable[table.index]])
-    acting = _pair_figures(why, sections) if surfaces and not why.collapsed else []
-    drawn = sum(drawing is not None for drawing, _ in acting)
-    allowance = min(FIGURES_EACH, FIGURES // sections - drawn) if found else 0
-    charts, pairs = _charts(allowance), _named_pairs(why, surfaces)
-    curved = [name for name in found if not acts_through(why, name)]
-    rows = max(FEWEST_TABLE_ROWS, min(TABLE_ROWS_EACH, TABLE_ROWS // sections))
-    return {
-        "why": why,
-        "subject": effect_plots.subject(why),
-        "found": found,
-        "charts": [_svg(chart, why, _BARS) for chart in charts],
-        "curves": [_svg(effect_plots.curve, why, name) for name in curved[: allowance - len(charts)]],
-        "pairs": pairs,
-        "acting": acting,
-        "maps": [_svg(effect_plots.interactions, why)] if pairs and sections == 1 else [],
-        "columns": list(table.head(rows).itertuples()),
-        "used": len(table),
-    }
-
-# %% ../../nbs/plots/08_report.ipynb #8572898b
-def _decision_figures(why: Explanation) -> list[Markup]:
-    if why.collapsed or not why.rankings:
-        return []
-    rare = rare_class(why.rankings, why.label)
-    return [_svg(draw, why, why.label if rare is None else rare) for draw in (calibration, threshold)]
+__all__ = ['MOST_BYTES', 'report_html', 'write_report']
 
 # %% ../../nbs/plots/08_report.ipynb #dd06da33
 _TIE = 0.02  # errors that differ by less than this share count as equal
@@ -129,67 +48,95 @@ def _standing(scores: pd.DataFrame, rival: str) -> str:
         return "about as well as"
     return "better than" if errors["networks"] < errors[rival] else "worse than"
 
-# %% ../../nbs/plots/08_report.ipynb #78f02b55
-def _direction(why: Explanation, name: Any) -> str:
-    "Which way a column acts, in a few words."
-    if partners := acts_through(why, name):
-        return f"acts together with {partners[0]}"
-    if not why.notable[name]:
-        return effect_plots.doubt(why)
-    if (shape := why.table["shape"][name]) != "levels":
-        return {"rises": "more raises it", "falls": "more lowers it", "bends": "rises and falls"}.get(shape, shape)
-    points = why.curve(name)
-    points = points[points["share"] >= points["share"].max() / 20].sort_values("contribution")  # rare levels are unsure
-    low, high = points["value"].iloc[[0, -1]].astype(object).fillna(MISSING)
-    return f"higher for “{high}” than for “{low}”" if len(points) > 1 else "depends on a rare level"
-
-
+# %% ../../nbs/plots/08_report.ipynb #3a36bffd
 def _by_reason(left_out: dict[Hashable, str]) -> dict[str, list[Hashable]]:
     return {
         reason: [name for name in left_out if left_out[name] == reason] for reason in dict.fromkeys(left_out.values())
     }
 
-# %% ../../nbs/plots/08_report.ipynb #3a36bffd
+
+def _text_of(why: Explanation, sections: Sequence[Section], notes: Iterable[str]) -> dict[str, Any]:
+    "All that the page says without its script."
+    findings, labels = why.fitted.findings, [section.why.label for section in sections]
+    rare = rare_class(why.rankings, why.label)
+    return {
+        "why": why,
+        "target": why.fitted.predictor.target,
+        "sections": sections,
+        "opening": labels.index(why.label),
+        "decided": labels.index(why.label if rare is None else rare),
+        "card": {"pairs": findings.pairs.kept, "fidelity": findings.pairs.fidelity(range(findings.pairs.kept)).min()},
+        "notes": [*why.cautions, *([notes] if isinstance(notes, str) else notes)],
+        "constraints": list(constraints(why)),
+        "known": list(what_is_known(why)),
+        "rare": list(how_well_found(why)),
+        "spread": findings.spreads.get("networks"),
+        "left_out": _by_reason(why.left_out),
+    }
+
+# %% ../../nbs/plots/08_report.ipynb #8b2f875a
+def _web(name: str) -> str:
+    return (files("potential_info") / "web" / "report" / name).read_text(encoding="utf-8")
+
+
+@functools.cache
 def _template() -> jinja2.Template:
-    web = files("potential_info") / "web"
-    loader = jinja2.FunctionLoader(lambda name: (web / name).read_text(encoding="utf-8"))
-    pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    pages = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     pages.filters |= {"number": readable, "percent": "{:.1%}".format, "thousands": "{:,}".format}
     pages.globals |= {
         "standing": _standing,
-        "direction": _direction,
         "size": size,
         "acts_through": acts_through,
         "palette": palette,
         "version": __version__,
+        "source": lambda name: Markup(_web(name)),
     }
-    return pages.get_template("report.html")
+    return pages.from_string(_web("report.html"))
 
-# %% ../../nbs/plots/08_report.ipynb #8a27af2d
-def report_html(source: Any, notes: Iterable[str] = ()) -> str:
-    "The report on an explanation, or on an estimator's. `notes` are plain sentences for the reader, shown at the top."
-    why = source if isinstance(source, Explanation) else source.explain()
-    target, findings, pairs = why.fitted.predictor.target, why.fitted.findings, why.fitted.findings.pairs
-    classes = [] if target.classes is None else list(target.classes)
-    explanations = [why.explain(label) for label in classes] if len(classes) > 2 else [why]
-    return _template().render(
-        teams=why.fitted.teams,
-        card={"pairs": pairs.kept, "fidelity": pairs.fidelity(range(pairs.kept)).min()},
-        classes=classes,
-        target=target,
-        notes=[*explanations[0].cautions, *([notes] if isinstance(notes, str) else notes)],
-        sections=[_section(why, len(explanations), bool(pairs.surfaces)) for why in explanations],
-        constraints=list(constraints(explanations[-1])),
-        known=list(what_is_known(why)),
-        rare=list(how_well_found(explanations[-1])),
-        decisions=_decision_figures(explanations[-1]),
-        spread=findings.spreads.get("networks"),
-        left_out=_by_reason(explanations[0].left_out),
-        explorer=None if why.estimator is None else Markup(explorer_html(why.estimator, budget=_EXPLORER_BYTES)),
-    )
+# %% ../../nbs/plots/08_report.ipynb #eee8b9f9
+MOST_BYTES, _EXPLORER_BYTES = 2_000_000, 1_000_000
+_SPARE_BYTES = 60_000  # for the figures' names, the panels and the notes on what gave way
 
 
-def write_report(source: Any, path: str | os.PathLike[str], notes: Iterable[str] = ()) -> None:
+def _omissions(why: Explanation, detail: Detail) -> Iterator[str]:
+    columns = why.fitted.predictor.encoder.columns
+    if detail.digits < MOST_DIGITS:
+        yield "Curves and pairs are rounded more coarsely, so a result can be off in its last digits."
+    if why.tested and not detail.bands:
+        yield "Curves are drawn without their bands of uncertainty."
+    if any(isinstance(column, Levels) and len(column.levels) > detail.levels for column in columns):
+        yield f"Only the {detail.levels:,} commonest levels of a column can be drawn."
+    if detail.columns < len(columns):
+        yield f"Only the {detail.columns:,} most important of the {len(columns):,} columns can be drawn."
+    if not detail.whole:
+        yield "There is no “what if” panel, since it needs every curve whole."
+
+
+def _explorer(why: Explanation, room: int) -> Markup | None:
+    if why.estimator is None or room < PAGE_BUDGET:
+        return None
+    explorer = explorer_html(why.estimator, budget=min(_EXPLORER_BYTES, room))
+    return Markup(explorer) if len(explorer.encode(errors="replace")) <= room else None
+
+# %% ../../nbs/plots/08_report.ipynb #63802413
+def report_html(source: Any, notes: Iterable[str] = (), label: Any = None) -> str:
+    """The report on an explanation, or on an estimator's, which opens on the class `label`.
+
+    `notes` are plain sentences for the reader, shown at the top."""
+    why = source if isinstance(source, Explanation) and label is None else source.explain(label)
+    sections = sections_of(why)
+    render = functools.partial(_template().render, _text_of(why, sections, notes), direction=functools.cache(direction))
+    text = render(payload=None, explorer=None, omissions=[])
+    room = MOST_BYTES - _SPARE_BYTES - len(text.encode(errors="replace"))
+    payload = None if why.collapsed else payload_of(sections, room)
+    explorer = _explorer(why, room - len(payload.text if payload else ""))
+    omissions = list(_omissions(why, payload.detail)) if payload else []
+    if why.estimator is not None and explorer is None:
+        omissions.append("The explorer of the networks' learning is left out.")
+    return render(payload=payload, explorer=explorer, omissions=omissions)
+
+
+def write_report(source: Any, path: str | os.PathLike[str], notes: Iterable[str] = (), label: Any = None) -> None:
     "Write `report_html` to a file. An existing file is replaced only once the new one is complete."
     with atomic_write(path) as file:
-        file.write(report_html(source, notes).encode(errors="replace"))
+        file.write(report_html(source, notes, label).encode(errors="replace"))
