@@ -3,8 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from potential_info.plots.report import write_report
-
 NAMES = ["<script>alert(1)</script>", "$a$", "売上高", "_private", "net_income_" + "w" * 69]
 ZONE = "Europe/Berlin"
 
@@ -54,5 +52,5 @@ def typed(row):
 
 def written(source, folder, notes=(), label=None):
     """The address of a new report."""
-    write_report(source, folder / "report.html", notes, label)
+    source.report(folder / "report.html", label, notes=notes)
     return (folder / "report.html").as_uri()

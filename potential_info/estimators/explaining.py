@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -36,11 +37,11 @@ class Explanation(explanation.Explanation):
         """
         return Card.of(card_of(self.fitted, pairs, self.label), self.fitted.reading)
 
-    def report(self, path: str | os.PathLike[str]) -> None:
-        "Write one self-contained HTML page about the model."
+    def report(self, path: str | os.PathLike[str], label: Any = None, *, notes: Iterable[str] = ()) -> None:
+        "Write one self-contained HTML page, with `notes` at the top. It opens on `label`; by default this one's."
         from potential_info.plots.report import write_report
 
-        write_report(self, path)
+        write_report(self if label is None else self.explain(label), path, notes)
 
 # %% ../../nbs/estimators/03_explaining.ipynb #63a6f7d5
 def explain(

@@ -27,6 +27,7 @@ from potential_info.interpretation.wording import (
     acts_through,
     constraints,
     direction,
+    has_one_way,
     how_well_found,
     size,
     what_is_known,
@@ -86,6 +87,7 @@ def _template() -> jinja2.Template:
     pages.globals |= {
         "standing": _standing,
         "size": size,
+        "has_one_way": has_one_way,
         "acts_through": acts_through,
         "palette": palette,
         "version": __version__,
@@ -119,11 +121,9 @@ def _explorer(why: Explanation, room: int) -> Markup | None:
     return Markup(explorer) if len(explorer.encode(errors="replace")) <= room else None
 
 # %% ../../nbs/plots/08_report.ipynb #63802413
-def report_html(source: Any, notes: Iterable[str] = (), label: Any = None) -> str:
-    """The report on an explanation, or on an estimator's, which opens on the class `label`.
-
-    `notes` are plain sentences for the reader, shown at the top."""
-    why = source if isinstance(source, Explanation) and label is None else source.explain(label)
+def report_html(source: Any, notes: Iterable[str] = ()) -> str:
+    "The report on an explanation, or on an estimator's, open at its label. `notes` are sentences shown at the top."
+    why = source if isinstance(source, Explanation) else source.explain()
     sections = sections_of(why)
     render = functools.partial(_template().render, _text_of(why, sections, notes), direction=functools.cache(direction))
     text = render(payload=None, explorer=None, omissions=[])
@@ -136,7 +136,7 @@ def report_html(source: Any, notes: Iterable[str] = (), label: Any = None) -> st
     return render(payload=payload, explorer=explorer, omissions=omissions)
 
 
-def write_report(source: Any, path: str | os.PathLike[str], notes: Iterable[str] = (), label: Any = None) -> None:
+def write_report(source: Any, path: str | os.PathLike[str], notes: Iterable[str] = ()) -> None:
     "Write `report_html` to a file. An existing file is replaced only once the new one is complete."
     with atomic_write(path) as file:
-        file.write(report_html(source, notes, label).encode(errors="replace"))
+        file.write(report_html(source, notes).encode(errors="replace"))
