@@ -1,4 +1,4 @@
-"""The size of the HTML report, and the time to write it."""
+"""The size of the HTML report, the time to write it, and whether anything gave way to its limit of 2 MB."""
 
 from functools import partial
 
@@ -10,18 +10,26 @@ import potential_info as pi
 from potential_info.plots.report import report_html
 
 
-def main() -> None:
-    x = np.random.default_rng(0).normal(size=(2000, 1000))
-    tables = {
-        "credit (target: under 2 MB)": pi.datasets.load("credit"),
+def tables() -> dict[str, tuple]:
+    x, shop = np.random.default_rng(0).normal(size=(2000, 1000)), np.arange(30_000) % 5000
+    shops = pd.DataFrame({"shop": [f"shop {i}" for i in shop], "size": x.ravel()[: len(shop)]})
+    return {
+        "credit": pi.datasets.load("credit"),
         "1,000 columns": (x, x[:, :10].sum(1) > 0),
+        "5,000 levels": (shops, x.ravel()[-5000:][shop] + shops["size"] > 0),
         "20 classes": (x[:, :10], pd.qcut(x[:, :5].sum(1), 20, labels=False)),
+        "100 classes": (x[:, :5], pd.qcut(x[:, :5].sum(1), 100, labels=False)),
     }
+
+
+def main() -> None:
     rows = []
-    for name, (X, y) in tables.items():
-        write = partial(report_html, pi.PotentialClassifier(random_state=0).fit(X, y))
-        rows.append((name, f"{len(write().encode()) / 1e6:.2f}", f"{best_time(write):.2f}"))
-    publish("report", pd.DataFrame(rows, columns=["Table", "Report (MB)", "Seconds, after fitting and imports"]))
+    for name, (X, y) in tables().items():
+        page = (write := partial(report_html, pi.PotentialClassifier(random_state=0).fit(X, y)))()
+        whole = "no" if 'id="omissions"' in page else "yes"
+        rows.append((name, f"{len(page.encode()) / 1e6:.2f}", whole, f"{best_time(write):.2f}"))
+    headings = ["Table", "Report (MB)", "Nothing left out", "Seconds, after fitting and imports"]
+    publish("report", pd.DataFrame(rows, columns=headings))
 
 
 if __name__ == "__main__":

@@ -13,7 +13,8 @@ ASK = """(row) => {
         label.control.dispatchEvent(new Event("input", { bubbles: true }));
     }
     const bars = [...document.querySelectorAll("#reasons .bar")], prediction = document.getElementById("prediction");
-    return [prediction.dataset.value, prediction.textContent, bars.map((bar) => [bar.firstChild.textContent, bar.dataset.size])];
+    const reasons = bars.map((bar) => [bar.firstChild.textContent, bar.dataset.size]);
+    return [prediction.dataset.value, prediction.textContent, reasons];
 }"""
 
 

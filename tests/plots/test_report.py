@@ -65,7 +65,7 @@ def test_the_credit_report_is_small_and_gives_the_models_numbers(page, credit, t
     directions = {row[0]: row[1] for row in cells(page, MATTERS)}
     assert list(directions) == list(credit.explain().table.index)
     assert "raises" in directions["Seniority"] and "lowers" in directions["Amount"]
-    figures = page.locator("figure:visible")
+    figures = page.locator("section:not(#learning) figure:visible")
     assert figures.count() == figures.filter(has_text="Status = good", has=page.locator(".plot")).count() > 5
     assert credit.explain().describe("Seniority") in page.inner_text("#summary")
     assert page.evaluate("[...document.links].every(link => document.querySelector(link.hash))")
@@ -86,7 +86,7 @@ def test_users_text_stays_text_and_fits_a_phone(page, tmp_path):
         assert set(NAMES) <= set(page.locator(panel).all_text_contents())
     assert all(name in page.inner_text("#reasons") for name in NAMES)
     assert page.locator("#class option").all_text_contents() == ["</title>", "<b>yes</b>"]
-    assert page.locator("body").locator("b, script:not([type])").count() == 0
+    assert page.evaluate("document.querySelector('b, script:not([type])')") is None
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     assert page.evaluate(CLIPPED) == []
 
@@ -181,7 +181,7 @@ FAMILIES = {
 def test_what_if_is_the_cards_prediction_and_contributions(page, tmp_path, family):
     x, y = mixed()
     model, y = FAMILIES[family](y)
-    model.set_params(**QUICK | {"steps": 30}).fit(x, y)
+    model.set_params(random_state=0).fit(x, y)
     label, rows = "no" if "classes" in family else None, unusual_rows(x)
     card = model.compress(label)
     assert card.pairs and {"when: weekday", "when: hour"} <= set(model.explain().table.index)
@@ -280,7 +280,7 @@ def test_a_collapsed_model_ranks_nothing(page, tmp_path):
     x, _ = table()
     open_report(page, pi.PotentialRegressor(random_state=0).fit(x, np.full(len(x), 3.0)), tmp_path)
     assert "learned nothing" in page.inner_text(".warning")
-    assert page.locator("figure, table.columns").count() == 0
+    assert page.locator("section:not(#learning) figure, table.columns").count() == 0
 
 
 def test_low_fidelity_comes_with_a_warning_and_the_pair(page, tmp_path):
