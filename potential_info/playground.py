@@ -168,6 +168,11 @@ def _title(data: str, method: str, settings: dict[str, float]) -> str:
     return ", ".join([data, method, *(f"{name} {round(value, 2):.10g}" for name, value in settings.items())])
 
 
+def _with_try(tries: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    "R² does not go beside accuracy, so a change of task starts the table again."
+    return pd.concat([new, tries]).head(_TRIES) if list(tries) == list(new) else new
+
+
 def _scores_html(tries: pd.DataFrame) -> str:
     table = tries.to_html(float_format="{:.3f}".format, na_rep="none", border=0)
     inner = f'<div class="jp-RenderedHTMLCommon" style="line-height: 1.3; min-width: 42em">{table}</div>'
@@ -220,6 +225,10 @@ class _Controls(widgets.HBox):
         self.method.observe(self._lay_out, "value")
         self._lay_out()
 
+    def on_change(self, handler: Callable[[Any], None]) -> None:
+        for control in (self.data, self.method, self.depth, *self.knobs.values()):
+            control.observe(handler, "value")
+
     def _lay_out(self, _change: Any = None) -> None:
         names = ["Data", self.method.value, "Depth", *METHODS[self.method.value].knobs, "Retrain"]
         self.children = [self._boxes[name] for name in names]
@@ -247,15 +256,13 @@ class Playground(widgets.VBox):
         self._problems = {} if X is None and y is None else {OWN: Problem.of(X, y, task)}
         self._seed, self._latest, self.tries = 0, list[Recording](), pd.DataFrame()
         controls = _Controls([*self._problems, *EXAMPLES])
-        self.data, self.method, self.depth = controls.data, controls.method, controls.depth
-        self.knobs, self.again = controls.knobs, controls.again
-        self.message, self._scores = widgets.HTML(), widgets.HTML()
+        self.data, self.method, self.depth, self.knobs = controls.data, controls.method, controls.depth, controls.knobs
+        self.again, self.message, self._scores = controls.again, widgets.HTML(), widgets.HTML()
         recordings = self._train()
         self.explorer = Explorer(recordings, **_opening(recordings, {"layer": 2}))  # the first that every rule acts on
         super().__init__([controls, self.message, self._scores, self.explorer])
         self._saved = _SavedCopy(self, self.explorer)
-        for control in (self.data, self.method, self.depth, *self.knobs.values()):
-            control.observe(lambda _: self.retrain(self._seed), "value")
+        controls.on_change(lambda _: self.retrain(self._seed))
         self.again.on_click(lambda _: self.retrain(self._seed + 1))
 
     def retrain(self, seed: int) -> None:
@@ -277,8 +284,7 @@ class Playground(widgets.VBox):
         with warnings.catch_warnings(record=True, action="always", category=UserWarning) as cautions:
             result = _try(problem, method, list(knobs.values()), depth, self._seed)
         title = _title(data, self.method.value, knobs | {"depth": depth, "seed": self._seed})
-        alike = self.tries if list(self.tries) == list(result.scores) else None  # R² does not go beside accuracy
-        self.tries = pd.concat([pd.DataFrame(result.scores, index=[title]), alike]).head(_TRIES)
+        self.tries = _with_try(self.tries, pd.DataFrame(result.scores, index=[title]))
         self._scores.value, self.message.value = _scores_html(self.tries), _remarks(problem, cautions)
         self._caption = f"<p>{self.message.value}</p>{self._scores.value}"
         self._latest = [recording_of(result.history, problem.inputs.columns, result.outputs, title), *self._latest[:1]]
