@@ -2,7 +2,6 @@
 
 import pickle
 import shutil
-from urllib.parse import urlsplit
 
 import nbformat
 import numpy as np
@@ -10,7 +9,7 @@ import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from playwright.sync_api import sync_playwright
-from screen import NAMES, trained
+from screen import NAMES, trained, watched_tab
 
 import potential_info as pi
 
@@ -33,22 +32,7 @@ def outside():
 
 @pytest.fixture
 def page(browser, outside):
-    """A tab that fails its test if a script throws, a dialog opens, or anything is asked of another machine."""
-    errors = []
-
-    def refuse(route):
-        outside.append(route.request.url)
-        route.abort()
-
-    context = browser.new_context(viewport={"width": 1200, "height": 900})
-    context.route(lambda url: urlsplit(url).hostname not in (None, "127.0.0.1"), refuse)
-    tab = context.new_page()
-    tab.on("pageerror", lambda error: errors.append(error.stack or error.message))
-    tab.on("dialog", lambda dialog: (errors.append(f"{dialog.type}: {dialog.message}"), dialog.dismiss()))
-    yield tab
-    context.close()
-    assert not errors, f"Script errors: {errors}"
-    assert not outside, f"Outside requests: {outside}"
+    yield from watched_tab(browser, outside)
 
 
 @pytest.fixture(scope="session")

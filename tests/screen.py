@@ -1,5 +1,7 @@
 """Small histories to explore, and ways to read back what the explorer drew."""
 
+from urllib.parse import urlsplit
+
 import numpy as np
 from numpy.testing import assert_allclose
 from playwright.sync_api import expect
@@ -14,6 +16,25 @@ RULE = SupposedMutualInformation()
 
 PIXELS = """canvases => canvases.map(canvas => [canvas.height, canvas.width,
     Array.from(canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data)])"""
+
+
+def watched_tab(browser, outside):
+    """A tab that fails its test if a script throws, a dialog opens, or anything is asked of another machine."""
+    errors = []
+
+    def refuse(route):
+        outside.append(route.request.url)
+        route.abort()
+
+    context = browser.new_context(viewport={"width": 1200, "height": 900})
+    context.route(lambda url: urlsplit(url).hostname not in (None, "127.0.0.1"), refuse)
+    tab = context.new_page()
+    tab.on("pageerror", lambda error: errors.append(error.stack or error.message))
+    tab.on("dialog", lambda dialog: (errors.append(f"{dialog.type}: {dialog.message}"), dialog.dismiss()))
+    yield tab
+    context.close()
+    assert not errors, f"Script errors: {errors}"
+    assert not outside, f"Outside requests: {outside}"
 
 
 def trained(sizes, steps=6, networks=3, method=RULE, epochs=15):

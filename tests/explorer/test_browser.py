@@ -16,7 +16,7 @@ import pytest
 from nbconvert import HTMLExporter
 from numpy.testing import assert_allclose
 from playwright.sync_api import expect
-from screen import NAMES, assert_shows, assert_steps, drawn, layers_at, slide, trained
+from screen import NAMES, assert_shows, assert_steps, drawn, layers_at, slide, trained, watched_tab
 
 import potential_info as pi
 
@@ -321,6 +321,14 @@ def open_lab(page, lab):
     page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'")
 
 
+@pytest.fixture(scope="module")
+def tab(browser, lab):
+    """JupyterLab's page, which is slow to load and so is shared. Its tests run in the order that they are written."""
+    for page in watched_tab(browser, outside=[]):
+        open_lab(page, lab)
+        yield page
+
+
 def run_cell(page, source):
     """Run a new last cell of the notebook that is open in JupyterLab, and wait for it."""
     script = """async source => {
@@ -333,50 +341,46 @@ def run_cell(page, source):
     return page.locator(".jp-CodeCell").last.locator(".jp-OutputArea")
 
 
-def test_jupyterlab_steps_before_the_notebook_runs_and_then_keeps_in_step_with_python(page, lab, history):
-    open_lab(page, lab)
-    assert_steps(page.locator(".explorer:visible"), history)
+def test_jupyterlab_steps_before_the_notebook_runs_and_then_keeps_in_step_with_python(tab, history):
+    assert_steps(tab.locator(".explorer:visible"), history)
 
-    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
-    explorer = page.locator("[data-explorer=live] .explorer")
+    tab.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+    explorer = tab.locator("[data-explorer=live] .explorer")
     assert_steps(explorer, history)
-    expect(page.locator(".explorer:visible")).to_have_count(1)
+    expect(tab.locator(".explorer:visible")).to_have_count(1)
     press(explorer, "After assimilation")
-    expect(run_cell(page, "print(explorer.step, explorer.moment)")).to_have_text("4 assimilated")
+    expect(run_cell(tab, "print(explorer.step, explorer.moment)")).to_have_text("4 assimilated")
     explorer.get_by_role("slider", name="Step").focus()
-    with page.expect_request(lambda request: request.method == "PUT" and "/api/contents/" in request.url):
-        page.keyboard.press("Control+s")
-    run_cell(page, "explorer.step, explorer.network = 5, 1")
+    with tab.expect_request(lambda request: request.method == "PUT" and "/api/contents/" in request.url):
+        tab.keyboard.press("Control+s")
+    run_cell(tab, "explorer.step, explorer.network = 5, 1")
     expect(explorer.get_by_label("Network")).to_have_value("1")
     assert_shows(explorer, layers_at(history, 5, network=1, assimilated=True))
 
 
-def test_the_reader_switches_teams_in_jupyterlab(page, lab, blended, tmp_path):
+def test_the_reader_switches_teams_in_jupyterlab(tab, blended, tmp_path):
     blended.save(path := tmp_path / "model.pinfo")
-    open_lab(page, lab)
-    output = run_cell(page, f"import potential_info as pi\n(teams := pi.explore(pi.load({str(path)!r})))")
+    output = run_cell(tab, f"import potential_info as pi\n(teams := pi.explore(pi.load({str(path)!r})))")
     explorer = output.locator("[data-explorer=live] .explorer")
     explorer.get_by_label("Team").select_option("additive")
     expect(explorer.locator(".layer")).to_have_count(1, timeout=SLOW)
-    expect(run_cell(page, "print(teams.team)")).to_have_text("additive")
+    expect(run_cell(tab, "print(teams.team)")).to_have_text("additive")
 
 
-def test_a_curve_is_edited_in_jupyterlab(page, lab, blended, tmp_path):
+def test_a_curve_is_edited_in_jupyterlab(tab, blended, tmp_path):
     blended.compress().save(path := tmp_path / "card.pinfo")
-    open_lab(page, lab)
-    output = run_cell(page, f"import potential_info as pi\n(editor := pi.edit(pi.load({str(path)!r})))")
+    output = run_cell(tab, f"import potential_info as pi\n(editor := pi.edit(pi.load({str(path)!r})))")
     output.locator("select[multiple]").select_option(index=[0, 1])
     expect(output.locator(".curve-sketch .chosen")).to_have_count(2)
     output.get_by_role("spinbutton").fill("0.12345")
     output.get_by_role("button", name="Set", exact=True).click()
     expect(output.locator("li")).to_have_count(1)
-    values = run_cell(page, "print(editor.card.curve(editor.column.value).tolist()[:2])")
+    values = run_cell(tab, "print(editor.card.curve(editor.column.value).tolist()[:2])")
     expect(values).to_have_text("[0.12345, 0.12345]")
 
 
-def test_the_playground_retrains_in_jupyterlab(page, lab):
-    open_lab(page, lab)
-    output = run_cell(page, "import potential_info as pi\n(playground := pi.Playground())")
+def test_the_playground_retrains_in_jupyterlab(tab, lab):
+    output = run_cell(tab, "import potential_info as pi\n(playground := pi.Playground())")
     explorer = output.locator("[data-explorer=live] .explorer")
     expect(explorer.locator(".layer")).to_have_count(5, timeout=SLOW)
     expect(output.get_by_text("How many hidden layers a network has.")).to_be_visible()
@@ -386,16 +390,18 @@ def test_the_playground_retrains_in_jupyterlab(page, lab):
     expect(output.locator("tbody tr:visible")).to_have_count(2)
     slide(explorer, 40)
     source = "[w[40, 0].tolist() for w in playground.explorer.recordings[0].history.weights()]"
-    layers = json.loads(run_cell(page, f"print({source})").locator("pre").inner_text())
-    assert_shows(page.locator("[data-explorer=live] article").first, list(map(np.array, layers)))
-    expect(run_cell(page, "print(playground.explorer.layer)")).to_have_text("3")
+    layers = json.loads(run_cell(tab, f"print({source})").locator("pre").inner_text())
+    assert_shows(
+        tab.locator("[data-explorer=live] .explorer").last.locator("article").first, list(map(np.array, layers))
+    )
+    expect(run_cell(tab, "print(playground.explorer.layer)")).to_have_text("3")
 
-    page.evaluate("""async () => {
+    tab.evaluate("""async () => {
         const { context, sessionContext } = jupyterapp.shell.currentWidget;
         await context.save();
         await sessionContext.shutdown();
     }""")
-    open_lab(page, lab)
-    saved = page.locator("[data-twin]", has_text="Retraining needs a running notebook")
+    open_lab(tab, lab)
+    saved = tab.locator("[data-twin]", has_text="Retraining needs a running notebook")
     expect(saved.locator("tbody th:visible")).to_contain_text(["Cost control", "Supposed"], timeout=SLOW)
     expect(saved.locator("h3").first).to_contain_text("Cost control")
