@@ -156,7 +156,7 @@ ANCHOR = 0.05  # ε, as a share of the loss's mean curvature
 CLASS_ANCHOR = 0.03  # more, which the outputs share: a classifier that is nearly always sure has no curvature
 MOST_OVERSHOOT = 2  # times the miss; a longer step would leave a row further from its teacher than it was
 
-
+# %% ../../nbs/interpretation/03_distillation.ipynb #46ae910f
 class Student:
     "An additive model of `teachers`, shaped `(rows, teachers)`, learned from the rows that are `shown`."
 
