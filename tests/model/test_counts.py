@@ -249,7 +249,7 @@ def test_figures_and_the_report_show_multipliers(case, tmp_path):
     model.report(tmp_path / "claims.html")
     page = (tmp_path / "claims.html").read_text(encoding="utf-8")
     assert f"×{why.table['multiplier']['power']:.3f}" in page and "Deviance explained" in page
-    assert LOG_FAMILIES[model.loss].linear_model in page and "multiplies it by" in page
+    assert LOG_FAMILIES[model.loss].linear_model in page and "is multiplied by" in page
 
 
 def test_the_command_line_learns_and_uses_the_exposure(tmp_path, monkeypatch, capsys):
