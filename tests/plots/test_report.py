@@ -65,7 +65,7 @@ def test_the_credit_report_is_small_and_gives_the_models_numbers(page, credit, t
     directions = {row[0]: row[1] for row in cells(page, MATTERS)}
     assert list(directions) == list(credit.explain().table.index)
     assert "raises" in directions["Seniority"] and "lowers" in directions["Amount"]
-    figures = page.locator("section:not(#learning) figure:visible")
+    figures = page.locator(":is(#matters, #scores, #any-column) figure:visible")
     assert figures.count() == figures.filter(has_text="Status = good", has=page.locator(".plot")).count() > 5
     assert credit.explain().describe("Seniority") in page.inner_text("#summary")
     assert page.evaluate("[...document.links].every(link => document.querySelector(link.hash))")
@@ -280,7 +280,7 @@ def test_a_collapsed_model_ranks_nothing(page, tmp_path):
     x, _ = table()
     open_report(page, pi.PotentialRegressor(random_state=0).fit(x, np.full(len(x), 3.0)), tmp_path)
     assert "learned nothing" in page.inner_text(".warning")
-    assert page.locator("section:not(#learning) figure, table.columns").count() == 0
+    assert page.locator(":is(#matters, #scores, #any-column) figure, table.columns").count() == 0
 
 
 def test_low_fidelity_comes_with_a_warning_and_the_pair(page, tmp_path):
