@@ -45,7 +45,7 @@ def unusual_rows(x):
 def typed(row):
     """A row of `mixed`, as the panel's fields hold it."""
     return {
-        "size": "" if pd.isna(row["size"]) else repr(row["size"]),
+        "size": "" if pd.isna(row["size"]) else repr(float(row["size"])),
         "kind": "(missing)" if pd.isna(row["kind"]) else row["kind"],
         "when": "" if pd.isna(row["when"]) else f"{row['when']:%Y-%m-%dT%H:%M}",
     }

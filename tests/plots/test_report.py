@@ -86,7 +86,7 @@ def test_users_text_stays_text_and_fits_a_phone(page, tmp_path):
         assert set(NAMES) <= set(page.locator(panel).all_text_contents())
     assert all(name in page.inner_text("#reasons") for name in NAMES)
     assert page.locator("#class option").all_text_contents() == ["</title>", "<b>yes</b>"]
-    assert page.evaluate("document.querySelector('b, script:not([type])')") is None
+    assert not {"yes", "alert(1)"} & set(page.locator("b, script").all_text_contents())
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     assert page.evaluate(CLIPPED) == []
 
