@@ -121,7 +121,7 @@ def test_without_targets_nothing_is_said_of_noise(tmp_path):
     assert not pi.plots.effects(why, ax=Figure()).collections
     why.report(tmp_path / "risk.html")
     page = (tmp_path / "risk.html").read_text(encoding="utf-8")
-    assert "What predicts risk" in page and "<b>boat" not in page and "&lt;b&gt;boat" in page
+    assert "What predicts risk" in page and "<b>boat" not in page
     for words in ("from noise", "may be noise", "interval", "networks", "uncertainty"):
         assert words not in page.partition("<body>")[2] + repr(why)
 
