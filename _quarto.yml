@@ -30,6 +30,8 @@ website:
           - guide/command_line.ipynb
           - guide/model_files.ipynb
           - guide/reproduction.ipynb
+          - guide/reproduction_2018.ipynb
+          - guide/reproduction_2022.ipynb
           - guide/*.ipynb
       - section: Tutorials
         contents:
