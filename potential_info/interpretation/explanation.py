@@ -15,6 +15,7 @@ from ..features.encoding import Encoder
 from ..features.levels import Levels
 from ..features.targets import Rate, Side, Target
 from . import wording
+from .courses import Course
 from .decisions import Ranking
 from .findings import Findings, Fitted
 from .markup import MOST_ROWS_SHOWN, as_html, readable
@@ -220,6 +221,7 @@ class Explanation(Details, Words):
         self.left_out, self.rows = dict(encoder.left_out), dict(fitted.rows)
         self.failed = sum(team.failed for team in fitted.teams)
         self.rankings = _rankings(findings, target)
+        self.courses: dict[Hashable, Course] = {}
         self.monotone = {name: int(side.sign) * sign for name, sign in encoder.signs.items()}
         self.toward = {c.name: c.levels[1] for c in encoder.columns if isinstance(c, Levels) and c.directed}
 

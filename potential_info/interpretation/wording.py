@@ -90,7 +90,10 @@ class Verdict(Enum):
 
 
 def course(why: Any, name: Any) -> Course:
-    return course_of(why.curve(name), why.table["shape"][name] == "bends")
+    "Several sentences need it, so the explanation keeps it."
+    if name not in why.courses:
+        why.courses[name] = course_of(why.curve(name), why.table["shape"][name] == "bends")
+    return why.courses[name]
 
 
 def has_one_way(why: Any, name: Any) -> bool:
@@ -102,13 +105,15 @@ def has_one_way(why: Any, name: Any) -> bool:
 FLAT = 1 / 4  # a curve's importance, over the strength of its column's pair
 
 
-def _partners(pairs: pd.DataFrame, name: Any) -> list[Any]:
-    return [b if a == name else a for a, b in zip(pairs["first"], pairs["second"], strict=True) if name in (a, b)]
+def _partners(why: Any, name: Any, above: float = 0) -> list[Any]:
+    "A column's partners in the notable pairs whose strength is `above` this."
+    pairs = zip(*(why.notable_pairs[key] for key in ("first", "second", "strength")), strict=True)
+    return [b if a == name else a for a, b, strength in pairs if name in (a, b) and strength > above]
 
 
 def acts_through(why: Any, name: Any) -> list[Any]:
     "The partners in those of a column's detected pairs beside which its own curve is flat, the strongest first."
-    return _partners(why.notable_pairs[FLAT * why.notable_pairs["strength"] > why.table["importance"][name]], name)
+    return _partners(why, name, above=why.table["importance"][name] / FLAT)
 
 
 def verdict(why: Any, name: Any) -> Verdict:
@@ -120,8 +125,7 @@ def verdict(why: Any, name: Any) -> Verdict:
     if not why.notable[name]:
         return Verdict.WEAK if why.tested and not holds_zero and not why.collapsed else Verdict.NOISE
     if holds_zero and has_one_way(why, name):
-        stronger = why.notable_pairs[why.notable_pairs["strength"] > why.table["importance"][name]]
-        return Verdict.PAIRED if _partners(stronger, name) else Verdict.UNSURE
+        return Verdict.PAIRED if _partners(why, name, above=why.table["importance"][name]) else Verdict.UNSURE
     return Verdict.CLEAR
 
 # %% ../../nbs/interpretation/18_wording.ipynb #ae877b20
@@ -162,7 +166,7 @@ def direction(why: Any, name: Any) -> str:
         case Verdict.NOISE:
             return "may be noise" if why.tested else "barely used"
         case Verdict.PAIRED:
-            return f"acts together with {_partners(why.notable_pairs, name)[0]}"
+            return f"acts together with {_partners(why, name)[0]}"
         case Verdict.WEAK:
             return f"weak evidence: {_ways(course(why, name))}"
         case Verdict.UNSURE:
@@ -274,7 +278,7 @@ def how_they_act(why: Any, first: Any, second: Any) -> str:
 def pair_sentence(why: Any, first: Any, second: Any) -> str:
     "How a listed pair acts, in plain text that opens with its names and a colon."
     words = f"{first} with {second}: {how_they_act(why, first, second)}"
-    partners = _partners(why.notable_pairs, first)
+    partners = _partners(why, first)
     if second not in partners:
         return f"{words} This pair {'may be noise' if why.tested else 'is barely used'}."
     if stronger := partners[: partners.index(second)]:
