@@ -25,7 +25,7 @@ from .studies.protocols import Protocol, as_protocol
 from .studies.trials import Trial
 
 # %% auto #0
-__all__ = ['topic_factors', 'Experiment', 'names', 'load']
+__all__ = ['PROFILES', 'DEFAULTS', 'topic_factors', 'Experiment', 'names', 'load', 'claim']
 
 # %% ../nbs/studies/06_experiments.ipynb #4a13ee43
 _METHODS = (
@@ -113,14 +113,19 @@ class Experiment:
         return {"protocol": self.protocol, "runs": self.runs, "random_state": self.seed, "cache": cache}
 
 # %% ../nbs/studies/06_experiments.ipynb #4790410f
-def _read(path: Any) -> configparser.ConfigParser:
+PROFILES = ("quick", "full")
+DEFAULTS = Path(potential_info.__file__).parent / "data" / "settings.ini"
+
+
+def _nearest() -> Path:
     nearby = (folder / "settings.ini" for folder in (Path.cwd(), *Path.cwd().parents))
-    path = path or next((file for file in nearby if file.is_file()), None)
-    if path is None:
-        raise FileNotFoundError("There is no settings.ini here or in a folder above. Pass its path.")
+    return next((file for file in nearby if file.is_file()), DEFAULTS)
+
+
+def _read(path: Any) -> configparser.ConfigParser:
     parser = configparser.ConfigParser(interpolation=None)
     try:
-        parser.read_string(Path(path).read_text(encoding="utf-8"), str(path))
+        parser.read_string(Path(path).read_text(encoding="utf-8-sig"), str(path))
     except configparser.Error as error:
         raise ValueError(f"Cannot read the experiments: {error}") from error
     return parser
@@ -128,31 +133,76 @@ def _read(path: Any) -> configparser.ConfigParser:
 
 def names(path: Any = None) -> list[str]:
     "The experiments in `path`, or in the nearest `settings.ini`."
-    return [section for section in _read(path).sections() if section.rpartition(".")[2] != "quick"]
-
-# %% ../nbs/studies/06_experiments.ipynb #831b6a1c
-def _settings(name: str, profile: str, path: Any) -> dict[str, Any]:
-    parser, known = _read(path), names(path)
-    chain = [name]
-    if name in known and "like" in parser[name]:
-        chain.insert(0, _parsed("like", parser[name]["like"]))
-    if unknown := [section for section in chain if section not in known]:
-        raise ValueError(f"There is no experiment {unknown[0]!r}. Choose from {', '.join(known)}.")
-    if profile == "quick":
-        chain += ["quick", f"{name}.quick"]
-    texts = {key: text for section in chain if section in parser for key, text in parser[section].items()}
-    return {key: _parsed(key, text) for key, text in texts.items() if key != "like"}
+    return [section for section in _read(path or _nearest()).sections() if section.rpartition(".")[2] not in PROFILES]
 
 # %% ../nbs/studies/06_experiments.ipynb #b4c7f058
+def _lineage(name: str, path: Any) -> list[str]:
+    "`name`, the section that it is like, the section that that one is like, and so on."
+    parser, known, lineage = _read(path), names(path), [name]
+    while (last := lineage[-1]) in known:
+        if "like" not in parser[last]:
+            return lineage
+        lineage.append(_parsed("like", parser[last]["like"]))
+        if lineage[-1] in lineage[:-1]:
+            raise ValueError(f"`like` runs in a circle in {path}: {' → '.join(lineage)}.")
+    raise ValueError(f"There is no experiment {last!r} in {path}. Choose from {', '.join(known)}.")
+
+
+def _settings(name: str, profile: str, path: Any) -> dict[str, Any]:
+    parser = _read(path)
+    sources = [source for section in _lineage(name, path) for source in (section, f"{section}.{profile}")]
+    lines = [line for source in [*sources, profile] if source in parser for line in parser[source].items()]
+    return {key: _parsed(key, text) for key, text in reversed(lines) if key != "like"}
+
+# %% ../nbs/studies/06_experiments.ipynb #f0d254aa
 def load(name: str, profile: str | None = None, path: Any = None) -> Experiment:
-    "The experiment `name`, from `path` or from the nearest `settings.ini` at or above the working folder."
+    """Read an experiment.
+
+    Parameters
+    ----------
+    name : str
+        Its section. `names` lists them.
+    profile : {"quick", "full"}, optional
+        By default `POTENTIAL_INFO_PROFILE`, or else "quick".
+    path : path, optional
+        By default the nearest `settings.ini` at or above the working folder, or else the package's own.
+
+    Returns
+    -------
+    Experiment
+
+    Examples
+    --------
+    >>> import potential_info as pi
+    >>> pi.experiments.load("crabs", "full").runs
+    30
+    """
     profile = profile or os.environ.get("POTENTIAL_INFO_PROFILE") or "quick"
-    if profile not in ("quick", "full"):
+    if profile not in PROFILES:
         raise ValueError(f"The profile must be 'quick' or 'full', not {profile!r}.")
-    settings = _settings(name, profile, path)
+    settings = _settings(name, profile, path or _nearest())
     changes = {field.name: settings.pop(field.name) for field in dataclasses.fields(Protocol) if field.name in settings}
     try:
         protocol = dataclasses.replace(as_protocol(settings.pop("protocol", None)), **changes)
         return Experiment(profile=profile, protocol=protocol, **settings)
     except TypeError as error:
         raise ValueError(f"The experiment {name!r} has a wrong or missing setting: {error}.") from error
+
+# %% ../nbs/studies/06_experiments.ipynb #4fdd0140
+def claim(words: str, holds: Any) -> None:
+    """Print a finding, and whether it holds.
+
+    Parameters
+    ----------
+    words : str
+        The finding, with no measured number in it, so that it reads alike on every machine.
+    holds : bool
+        Whether the results bear it out.
+
+    Examples
+    --------
+    >>> from potential_info.experiments import claim
+    >>> claim("the error is below a tenth", 0.25 < 0.1)
+    Does not hold: the error is below a tenth.
+    """
+    print(f"{'Holds' if holds else 'Does not hold'}: {words}.")

@@ -1,6 +1,7 @@
 """The package as a user gets it: built, installed outside the checkout, and with only its declared dependencies."""
 
 import ast
+import json
 import os
 import re
 import shutil
@@ -51,9 +52,10 @@ def installed_by(requirements):
 def source(tmp_path_factory):
     """A copy to build from, so that no build leaves anything in the checkout."""
     folder = tmp_path_factory.mktemp("source")
-    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore", "settings.ini"):
         shutil.copy(ROOT / name, folder)
-    shutil.copytree(ROOT / "potential_info", folder / "potential_info", ignore=shutil.ignore_patterns("__pycache__"))
+    caches = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(ROOT / "potential_info", folder / "potential_info", symlinks=True, ignore=caches)
     return folder
 
 
@@ -135,6 +137,17 @@ def test_the_installed_command_needs_no_development_tool_and_no_writable_cache(i
     assert main(["analyze", "--dataset", "credit"]) == 0
     assert out == capsys.readouterr().out and "logistic regression" in out
     assert os.listdir(tmp_path) == ["r.html"] and "Seniority" in (tmp_path / "r.html").read_text(encoding="utf-8")
+
+
+def test_each_tutorial_finds_its_experiments_outside_the_checkout(installed, tmp_path):
+    notebooks = [json.loads(path.read_bytes()) for path in (ROOT / "nbs" / "tutorials").glob("*.ipynb")]
+    code = "".join(line for notebook in notebooks for cell in notebook["cells"] for line in cell["source"])
+    loads = re.findall(r'pi\.experiments\.load\("[^"]+"\)', code)
+    script = "\n".join(["import potential_info as pi", *loads, "print(pi.experiments.DEFAULTS)"])
+    out = call(installed[0] / "bin" / "python", "-I", "-c", script, cwd=tmp_path)
+    shipped = Path(out.strip())
+    assert len(loads) >= 7 and shipped.is_relative_to(installed[1]) and not shipped.is_symlink()
+    assert shipped.read_bytes() == (ROOT / "settings.ini").read_bytes()
 
 
 def test_every_import_is_a_declared_dependency():

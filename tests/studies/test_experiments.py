@@ -66,6 +66,37 @@ def test_a_wrong_line_is_named(settings, line, message):
         experiments.load("two")
 
 
+@pytest.mark.parametrize("profile", experiments.PROFILES)
+def test_what_a_section_says_is_what_runs(settings, profile):
+    shipped = (ROOT / "settings.ini").read_text(encoding="utf-8")
+    settings.write_text(shipped.replace("[wholesale]\n", "[wholesale]\nruns = 11\ndepths = [2, 4]\n"), "utf-8-sig")
+    experiment = experiments.load("wholesale", profile)
+    assert (experiment.runs, experiment.depths) == (11, [2, 4])
+
+
+def test_no_shipped_profile_has_a_line_without_effect():
+    parser = experiments._read(ROOT / "settings.ini")
+    for section in parser.sections():
+        if (name := section.rpartition(".")[0]) in parser:
+            assert not set(parser[section]) & set(parser[name]), section
+
+
+def test_like_is_followed_to_its_end(settings):
+    settings.write_text(SETTINGS + '[three]\nlike = "two"\nseed = 3\n[four]\nlike = "three"\nper_class = 9')
+    quick, full = (experiments.load("four", profile) for profile in ("quick", "full"))
+    assert (full.data, full.protocol.optimizer.rate, full.seed, full.per_class) == ("crabs", 0.1, 3, 9)
+    assert (quick.protocol.steps, full.protocol.steps) == (5, 50)
+
+
+@pytest.mark.parametrize(
+    ("like", "message"), [("two", "circle.*two → one → two"), ("one", "one → one"), ("none", "no experiment 'none'")]
+)
+def test_a_like_that_leads_nowhere_is_named(settings, like, message):
+    settings.write_text(SETTINGS.replace("[one]", f"[one]\nlike = {like!r}"))
+    with pytest.raises(ValueError, match=message):
+        experiments.load("two")
+
+
 def test_unknown_names(settings):
     with pytest.raises(ValueError, match="Choose from one, two"):
         experiments.load("three")
