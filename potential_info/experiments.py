@@ -84,6 +84,16 @@ class Experiment:
     runs: int = 30
     seed: int = 0
 
+    @property
+    def shown_layers(self) -> list[int]:
+        "The layers that a figure has room for: every other one, and the last."
+        return [*range(1, self.protocol.layers + 1, 2), self.protocol.layers + 1]
+
+    @property
+    def shown_steps(self) -> list[int]:
+        "The steps that a figure has room for: the first three, and the last."
+        return [*range(1, self.protocol.steps)[:3], self.protocol.steps]
+
     def table(self) -> tuple[pd.DataFrame, pd.Series]:
         "The inputs and the target."
         X, y = datasets.load(self.data)
