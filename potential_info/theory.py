@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 __all__ = ['STRONG', 'MEASURES', 'as_tensor', 'potentiality', 'conditional_probability', 'marginal_probability', 'entropy',
            'conditional_entropy', 'mutual_information', 'supposed_mutual_information', 'relative_potentiality',
            'complementary_potentiality', 'selective_potentiality', 'selective_information', 'cost', 'ratio',
-           'strong_share']
+           'strong_share', 'connected', 'separation', 'disentanglement']
 
 # %% ../nbs/papers/01_theory.ipynb #4002fed7
 def as_tensor(weights: Any) -> Tensor:
@@ -130,10 +130,14 @@ def ratio(w: Tensor) -> Tensor:
 STRONG = 0.1  # of the layer's largest weight: this package's convention, not the papers'
 
 
+def _strong(w: Tensor) -> Tensor:
+    return potentiality(w) > STRONG * potentiality(w).amax((-2, -1), keepdim=True)
+
+
 @_of_weights
 def strong_share(w: Tensor) -> Tensor:
     "The share of weights that are at least a tenth of the layer's largest."
-    return (potentiality(w) > STRONG * potentiality(w).amax((-2, -1), keepdim=True)).to(w.dtype).mean((-2, -1))
+    return _strong(w).to(w.dtype).mean((-2, -1))
 
 # %% ../nbs/papers/01_theory.ipynb #f3a3a43b
 MEASURES: dict[str, Callable[[Any], Any]] = {
@@ -150,3 +154,71 @@ MEASURES: dict[str, Callable[[Any], Any]] = {
         strong_share,
     )
 }
+
+# %% ../nbs/papers/01_theory.ipynb #a9ca00d7
+@_of_weights
+def connected(w: Tensor) -> Tensor:
+    """Whether each input sends a strong weight.
+
+    Parameters
+    ----------
+    w : array or tensor shaped (..., out, in)
+
+    Returns
+    -------
+    array or tensor of booleans, shaped (..., in)
+
+    Examples
+    --------
+    >>> connected([[4, 0.1], [-1, 0]]).tolist()
+    [True, False]
+    """
+    return _strong(w).any(-2)
+
+# %% ../nbs/papers/01_theory.ipynb #3015a92d
+def _largest(u: Tensor, dim: int) -> Tensor:
+    "True for the first of the largest along `dim`."
+    return u.new_zeros(u.shape).scatter(dim, u.argmax(dim, keepdim=True), 1).bool()
+
+
+@_of_weights
+def separation(w: Tensor) -> Tensor:
+    """How many different partners the connected inputs have, over how many they are; zero for an all-zero layer.
+
+    Parameters
+    ----------
+    w : array or tensor shaped (..., out, in)
+
+    Returns
+    -------
+    array or tensor shaped (...), from 0 to 1
+
+    Examples
+    --------
+    >>> float(separation([[4, 3], [1, 0]]))
+    0.5
+    """
+    partners = (_largest(potentiality(w), -2) & _strong(w)).any(-1)
+    return partners.sum(-1).to(w.dtype) / connected(w).sum(-1).clamp_min(1)
+
+# %% ../nbs/papers/01_theory.ipynb #9c2fcf86
+@_of_weights
+def disentanglement(w: Tensor) -> Tensor:
+    """The share of a layer's strength that joins inputs to units one to one; zero for an all-zero layer.
+
+    Parameters
+    ----------
+    w : array or tensor shaped (..., out, in)
+
+    Returns
+    -------
+    array or tensor shaped (...), from 0 to 1
+
+    Examples
+    --------
+    >>> float(disentanglement([[4, 3], [1, 0]]))
+    0.5
+    """
+    u, total = potentiality(w), cost(w)
+    private = _largest(u, -2) & _largest(u, -1)
+    return (cost(u * private) / total).where(total != 0, 0.0)

@@ -76,22 +76,50 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 # %% ../../nbs/engine/04_objective.ipynb #8ee94584
+def _orthogonal(rng: np.random.Generator, networks: int, above: int, below: int) -> np.ndarray:
+    q, r = np.linalg.qr(rng.standard_normal((networks, max(above, below), min(above, below))))
+    q = q * np.sign(np.einsum("nii->ni", r))[:, None]  # with these signs, every orthogonal matrix is as likely
+    return np.concatenate([q if above >= below else q.mT, np.zeros((networks, above, 1))], -1)
+
+
+def _uniform(rng: np.random.Generator, networks: int, above: int, below: int) -> np.ndarray:
+    return rng.uniform(-1, 1, (networks, above, below + 1))
+
+
+def _glorot(rng: np.random.Generator, networks: int, above: int, below: int) -> np.ndarray:
+    bound = (6 / (above + below)) ** 0.5  # Glorot and Bengio (2010): a variance of 2 / (ins + outs)
+    return _uniform(rng, networks, above, below) * bound
+
+# %% ../../nbs/engine/04_objective.ipynb #00a66b8e
+_TANH_REACH, _OVERLAP = 2, 0.7  # tanh is steep within this of zero; a factor below 1 lets the units' ranges overlap
+
+
+def _nguyen_widrow(rng: np.random.Generator, networks: int, above: int, below: int) -> np.ndarray:
+    directions = rng.standard_normal((networks, above, below))
+    directions /= np.linalg.norm(directions, axis=-1, keepdims=True)
+    offsets = np.linspace(-1, 1, above)[:, None] if above > 1 else 0
+    length = _TANH_REACH * _OVERLAP * above ** (1 / below)
+    return length * np.concatenate([directions, offsets * np.sign(directions[..., :1])], -1)
+
+# %% ../../nbs/engine/04_objective.ipynb #580e3166
+_SCHEMES = {  # for the hidden layers, and for the last
+    "orthogonal": (_orthogonal, _orthogonal),
+    "glorot": (_glorot, _glorot),
+    "nguyen-widrow": (_nguyen_widrow, _uniform),
+}
+
+
 def initial_parameters(
     architecture: Architecture, networks: int, rng: np.random.Generator, scheme: str = "orthogonal"
 ) -> Tensor:
-    "A new stack: `orthogonal` weights with zero biases, or scikit-learn's `glorot`."
-    if scheme not in ("orthogonal", "glorot"):
-        raise ValueError(f"scheme must be 'orthogonal' or 'glorot', not {scheme!r}.")
+    "A new stack: `orthogonal` weights with zero biases, scikit-learn's `glorot`, or MATLAB's `nguyen-widrow`."
+    if scheme not in _SCHEMES:
+        raise ValueError(f"The starting weights must be one of {list(_SCHEMES)}, not {scheme!r}.")
     parameters = torch.zeros(networks, sum(architecture.counts), dtype=torch.float32)
-    for layer in architecture.layers(parameters):
-        above, below = layer.shape[1], layer.shape[2] - 1
-        if scheme == "glorot":
-            bound = (6 / (above + below)) ** 0.5  # Glorot and Bengio (2010): a variance of 2 / (ins + outs)
-            layer[:] = torch.from_numpy(rng.uniform(-1, 1, layer.shape) * bound)
-        else:
-            q, r = np.linalg.qr(rng.standard_normal((networks, max(above, below), min(above, below))))
-            q = q * np.sign(np.einsum("nii->ni", r))[:, None]  # with these signs, every orthogonal matrix is as likely
-            layer[..., :-1] = torch.from_numpy(q if above >= below else q.mT)
+    layers, (hidden, last) = architecture.layers(parameters), _SCHEMES[scheme]
+    for layer in layers:
+        draw = last if layer is layers[-1] else hidden
+        layer[:] = torch.from_numpy(draw(rng, networks, layer.shape[1], layer.shape[2] - 1))
     return parameters
 
 # %% ../../nbs/engine/04_objective.ipynb #163dd124
