@@ -2,7 +2,7 @@
 # page appears where it is first matched.
 project:
   type: website
-  resources: [fonts/]
+  resources: [fonts/, results/]
 
 website:
   title: potential_info

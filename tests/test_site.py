@@ -92,6 +92,16 @@ def test_every_page_loads_offline_and_fits_a_phone(page, site, address, document
     assert not faults
 
 
+@pytest.mark.parametrize("name", ["reproduction", "reproduction_2018", "reproduction_2022"])
+def test_every_verdict_is_on_a_phones_screen(page, address, name):
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto(f"{address}guide/{name}.html")
+    page.locator("main details").evaluate_all("all => all.forEach(folded => folded.open = true)")
+    headings = page.locator("main th:text-is('Verdict')")
+    boxes = headings.evaluate_all("all => all.map(th => th.getBoundingClientRect().toJSON())")
+    assert boxes and all(0 <= box["left"] < box["right"] <= 390 for box in boxes)
+
+
 def test_every_diagram_is_drawn_and_legible_on_a_phone(page, address):
     counts = {path: path.read_text(encoding="utf-8").count("```mermaid") for path in pages.NOTEBOOKS.glob("*/*.ipynb")}
     assert any(counts.values())

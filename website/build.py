@@ -47,6 +47,7 @@ def stage(notebooks: Path, folder: Path) -> None:
     for path in folder.rglob("*.ipynb"):
         nbformat.write(for_site(path), path)
     shutil.copytree(ROOT / "website" / "fonts", folder / "fonts")
+    shutil.copytree(ROOT / "benchmarks" / "results", folder / "results", ignore=shutil.ignore_patterns("*.md"))
     shutil.copy(ROOT / "website" / "theme.scss", folder)
     (folder / "_reference.md").write_text(reference(), encoding="utf-8")
     config = yaml.safe_load((ROOT / "_quarto.yml").read_text(encoding="utf-8"))

@@ -14,6 +14,7 @@ NOTEBOOKS = ROOT / "nbs"
 
 HEADER = re.compile(r"# (?P<title>.+)\s*(?P<description>(?:^>.*\n?)*)", re.MULTILINE)
 INCLUDE = re.compile(r"\{\{< include /(results/\S+) >\}\}")
+RESULT_LINK = re.compile(r'(\]\(|href=")\.\./\.\./benchmarks/(?=results/)')  # the site has its own copy of these files
 NBDEV_DIRECTIVE = re.compile(r"^#\| *(hide|export\w*|default_exp)\b.*\n?", re.MULTILINE)
 QUARTO_DIRECTIVE = re.compile(r"^#\|.*\n?", re.MULTILINE)
 RELATIVE_LINK = re.compile(r"(?<=\]\()(?!#|\w+:)")
@@ -59,11 +60,12 @@ def for_site(path: Path) -> NotebookNode:
             cell.source = f"#| code-fold: true\n#| code-summary: Imports\n{cell.source}"
         if cell.cell_type == "markdown":
             cell.source = MERMAID.sub("```{mermaid}\n" + COMPACT, cell.source)
+            cell.source = RESULT_LINK.sub(r"\1../", cell.source)
         for output in cell.get("outputs", []):
             # Quarto loads libraries from a CDN for any HTML output, but leaves a raw block of Markdown alone.
             data = output.get("data", {})
             if html := f"<script>{data[SCRIPT]}</script>" if SCRIPT in data else data.get("text/html"):
-                output.data = {"text/markdown": fenced(html, "{=html}")}
+                output.data = {"text/markdown": fenced(RESULT_LINK.sub(r"\1../", html), "{=html}")}
     notebook.cells.insert(0, new_raw_cell(f"---\n{yaml.safe_dump(matter, allow_unicode=True)}---"))
     return notebook
 
