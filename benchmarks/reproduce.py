@@ -18,7 +18,9 @@ from potential_info import experiments, studies, theory
 SETTINGS = Path(__file__).parents[1] / "settings.ini"
 FOLDER = RESULTS / "studies"
 TUTORIALS_ONLY = ("own-rule", "elsewhere")
-LOOKED_INSIDE = ("crabs", "wholesale", "hr", "bankruptcy", "reviews")
+INSIDE_2018 = ("crabs", "wholesale", "hr", "matlab-crabs", "matlab-wholesale", "matlab-hr")
+NOISE_ADDED = ("crabs", "wholesale")
+LOOKED_INSIDE = (*INSIDE_2018, "bankruptcy", "reviews")
 STEPS_KEPT = (1, 3, 20, 30, 100)
 MEASURES = ("entropy", "conditional_entropy", "mutual_information", "selective_information", "cost", "ratio")
 
@@ -49,6 +51,33 @@ def weights(trial):
     return table
 
 
+def by_row(matrices, status, trial, row):
+    """A matrix for each run, whose columns are the inputs. Its rows are numbered from 1, under the heading `row`."""
+    runs, rows, _ = matrices.shape
+    index = pd.MultiIndex.from_product([range(runs), range(1, rows + 1)], names=["run", row])
+    table = pd.DataFrame(np.concatenate(matrices), index, trial.weights.columns).reset_index()
+    return table.assign(status=np.repeat(np.asarray(status), rows))
+
+
+def outputs(trial):
+    """The collective weights into each output, at the step that is reported."""
+    best = trial.history.collective[trial.history.best_frame, trial.table["run"]]
+    return by_row(best, trial.table["status"], trial, "output")
+
+
+def first_layer(trial):
+    """The weights into each unit of the first hidden layer, after the last step."""
+    return by_row(trial.history.weights()[0][-1], trial.history.status[-1], trial, "unit")
+
+
+def with_noise(experiment):
+    """Each method's trial on the table with one more input, which is surely not needed."""
+    X, y = experiment.table()
+    X = X.assign(noise=np.random.default_rng(experiment.seed).uniform(size=len(X)))
+    study = {"protocol": experiment.protocol, "runs": experiment.runs, "random_state": experiment.seed}
+    return {name: studies.trial(X, y, method, **study) for name, method in experiment.methods.items()}
+
+
 def by_method(tables):
     return pd.concat(tables, names=["method"]).reset_index("method")
 
@@ -61,6 +90,11 @@ def reproduce(name):
         trials = {method: experiment.trial(method) for method in [*experiment.methods, "logistic"]}
         write(by_method({method: weights(trial) for method, trial in trials.items()}), f"{name}.weights")
         write(by_method({m: measures(trials[m].history) for m in experiment.methods}), f"{name}.measures")
+    if name in INSIDE_2018:
+        write(by_method({m: outputs(trials[m]) for m in experiment.methods}), f"{name}.outputs")
+        write(by_method({m: first_layer(trials[m]) for m in experiment.methods}), f"{name}.first")
+    if name in NOISE_ADDED:
+        write(by_method({m: first_layer(trial) for m, trial in with_noise(experiment).items()}), f"{name}.noise")
 
 
 def record(name, seconds):
