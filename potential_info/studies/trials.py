@@ -25,7 +25,7 @@ from ..history import LEARNED_BELOW, History
 from .protocols import Problem, Protocol, Split, scaled, split
 
 # %% auto #0
-__all__ = ['BASELINES', 'Job', 'Trial', 'is_rule', 'run_trial']
+__all__ = ['BASELINES', 'Job', 'Trial', 'network_targets', 'problem_of', 'is_rule', 'run_trial']
 
 # %% ../../nbs/studies/02_trials.ipynb #a93a9a58
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -57,6 +57,9 @@ class Trial:
     weights: pd.DataFrame  # collective weights, coefficients or importances: a row for each run and class
     correlations: pd.DataFrame  # of each input with each class or with the number, over the whole table
     history: History | None  # for a rule
+    protocol: Protocol  # with the task and the seed, enough to deal the rows again
+    task: str
+    seed: int
 
     def mean_weights(self, normalise: bool = True) -> pd.DataFrame:
         "The weights averaged over the runs that learned, each first scaled to unit length. The papers do not scale."
@@ -69,7 +72,7 @@ def _quantity(problem: Problem, rows: Split) -> Quantity:
     return Quantity.of(problem.name, problem.y[rows.train])
 
 
-def _targets(problem: Problem, rows: Split, outputs: int) -> np.ndarray:
+def network_targets(problem: Problem, rows: Split, outputs: int) -> np.ndarray:
     "What one run's network is to learn, shaped `(rows, outputs)`."
     if problem.classes is None:
         return _quantity(problem, rows).encode(problem.y)
@@ -87,7 +90,7 @@ def _train(job: Job, splits: list[Split], x: np.ndarray, threads: int | None) ->
     "All the runs as one stack. `x` is shaped `(runs, rows, inputs)`."
     problem, protocol = job.problem, job.protocol
     architecture = protocol.architecture(x.shape[-1], None if problem.classes is None else len(problem.classes))
-    y = np.concatenate([_targets(problem, rows, architecture.sizes[-1]) for rows in splits], dtype=np.float32)
+    y = np.concatenate([network_targets(problem, rows, architecture.sizes[-1]) for rows in splits], dtype=np.float32)
     starts = [initial_parameters(architecture, 1, np.random.default_rng(s.seed), protocol.start) for s in splits]
     offsets = list(zip(splits, range(0, len(y), len(problem.y)), strict=True))
     return train(
@@ -190,8 +193,8 @@ def _score(problem: Problem, rows: Split, run: _Run) -> dict[str, Any]:
     return scores
 
 # %% ../../nbs/studies/02_trials.ipynb #97e00973
-def _trial(problem: Problem, splits: list[Split], runs: list[_Run], history: History | None) -> Trial:
-    correlations = _correlations(problem)
+def _trial(job: Job, splits: list[Split], runs: list[_Run], history: History | None) -> Trial:
+    problem, correlations = job.problem, _correlations(job.problem)
     table = pd.DataFrame([_score(problem, rows, run) for rows, run in zip(splits, runs, strict=True)])
     weights = np.stack([np.broadcast_to(run.weights, correlations.shape) for run in runs])
     flat, target = weights.reshape(len(runs), -1), correlations.to_numpy().ravel()
@@ -200,9 +203,18 @@ def _trial(problem: Problem, splits: list[Split], runs: list[_Run], history: His
     table.insert(3, "correlation", _pearson(flat, target))
     table["pooled_correlation"] = _pearson(flat[learned].sum(0), target)
     index = pd.MultiIndex.from_product([table["run"], correlations.index])
-    return Trial(table, pd.DataFrame(np.concatenate(weights), index, correlations.columns), correlations, history)
+    by_run = pd.DataFrame(np.concatenate(weights), index, correlations.columns)
+    return Trial(table, by_run, correlations, history, job.protocol, problem.task, job.seed)
 
-# %% ../../nbs/studies/02_trials.ipynb #f32773ca
+# %% ../../nbs/studies/02_trials.ipynb #b8f2f9b0
+def problem_of(trial: Trial, X: Any, y: Any) -> Problem:
+    "The problem that `trial` was run on."
+    problem = Problem.of(X, y, trial.task)
+    if not _correlations(problem).equals(trial.correlations):
+        raise ValueError("X and y must be those that the trial was given, in the same order.")
+    return problem
+
+# %% ../../nbs/studies/02_trials.ipynb #5c2dd9e5
 def is_rule(method: Any) -> bool:
     "Whether `method` multiplies weights, and is neither an estimator nor a baseline's name."
     return callable(method) and not hasattr(method, "fit")
@@ -212,8 +224,8 @@ def run_trial(job: Job, threads: int | None = None) -> Trial:
     "Train a rule, an estimator or a baseline on every split. The number of `threads` does not change the result."
     splits = [split(job.problem, job.protocol, job.seed, run) for run in range(job.runs)]
     if not is_rule(job.method):
-        return _trial(job.problem, splits, [_estimator_run(job, rows) for rows in splits], None)
+        return _trial(job, splits, [_estimator_run(job, rows) for rows in splits], None)
     x = np.stack([scaled(job.problem, job.protocol, rows).astype(np.float32) for rows in splits])
     history = _train(job, splits, x, threads)
     runs = [_network_run(job.problem, rows, history, run, x[run]) for run, rows in enumerate(splits)]
-    return _trial(job.problem, splits, runs, history)
+    return _trial(job, splits, runs, history)
