@@ -35,7 +35,7 @@ export: $(VENV)  ## Write potential_info/ from the notebooks
 
 bench: bench-engine  ## Time the engine beside its peers
 
-bench-all: $(addprefix bench-,engine accuracy speed ablation trust dependence counts intervals monotone any_model interfaces predict scaling explorer report sql studies)
+bench-all: $(addprefix bench-,engine accuracy speed ablation trust dependence counts intervals monotone any_model interfaces predict scaling explorer report sql studies assimilation)
 
 tables: .venv/peers  ## Fetch and verify the tables of the accuracy benchmarks
 	$(BIN)/python benchmarks/table_sources.py
