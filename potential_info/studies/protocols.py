@@ -44,7 +44,7 @@ class Protocol:
     width: int
     activation: str
     softmax: bool  # whether two classes get an output unit each
-    start: str  # initial weights, "orthogonal" or "glorot"
+    start: str  # initial weights, "orthogonal", "glorot" or "nguyen-widrow"
     optimizer: Optimizer
     steps: int
     epochs: int  # in a step; with patience, at most
