@@ -9,8 +9,11 @@ from potential_info.summaries import paired, summarize
 
 from .judging import DOES_NOT_HOLD, HOLDS, WITHIN_NOISE, claim, estimate, failed, with_interval
 from .runs import change, gap, lead, learned, measure, published, read, scores, weights
+from .wiring_2018 import about_first_layer, about_hr_outputs, about_noise
 
 TABLES = ("crabs", "wholesale", "hr")
+METHODS = ("with", "without")
+LAYERS = {"crabs": 10, "wholesale": 6, "hr": 5}  # of the networks that are looked inside
 PAPER_RUNS = 10
 STATISTICS = {
     "mean": np.mean,
@@ -50,8 +53,21 @@ def weights_on(data):
     ]
 
 
+def on_each(claims_on, tables=TABLES):
+    """Each claim on every table, before the next claim."""
+    return [row for rows in zip(*map(claims_on, tables), strict=True) for row in rows]
+
+
 def about_weights():
-    return pd.DataFrame([row for rows in zip(*map(weights_on, TABLES), strict=True) for row in rows])
+    return pd.DataFrame(on_each(weights_on))
+
+
+def about_disentanglement():
+    return pd.DataFrame([*on_each(about_first_layer), about_noise("crabs"), about_noise("wholesale")])
+
+
+def about_outputs():
+    return pd.DataFrame(about_hr_outputs())
 
 
 def about_inputs():
@@ -91,8 +107,12 @@ def about_inputs():
     return table.assign(Runs=[(f"{data}.weights",) for data in table["Data"]])
 
 
-def deeper(method):
-    return scores("crabs", method, layers=10) - scores("crabs", method, layers=1)
+def about_depth(crabs="crabs"):
+    rise = {method: scores(crabs, method, layers=10) - scores(crabs, method, layers=1) for method in METHODS}
+    return [
+        claim("Without it, depth raises the error", crabs, "10 layers less 1", rise["without"], "above"),
+        claim("With it, depth lowers the error", crabs, "10 layers less 1", rise["with"], "below"),
+    ]
 
 
 def about_error():
@@ -108,15 +128,15 @@ def about_error():
                 for text, other, column, side in comparisons
                 for data in TABLES
             ],
-            claim("Without it, depth raises the error", "crabs", "10 layers less 1", deeper("without"), "above"),
-            claim("With it, depth lowers the error", "crabs", "10 layers less 1", deeper("with"), "below"),
+            *about_depth(),
         ]
     )
 
 
 def claims():
     """Every claim that the paper's page shows. The summary counts these."""
-    return pd.concat([about_weights(), about_inputs(), about_error()], ignore_index=True)
+    parts = [about_weights(), about_disentanglement(), about_inputs(), about_outputs(), about_error()]
+    return pd.concat(parts, ignore_index=True)
 
 
 def judged(value, runs, statistic):
@@ -225,3 +245,71 @@ def choices():
         }
         for (data, layers, start, patience), runs in table.groupby(["data", "layers", "start", "patience"], sort=False)
     )
+
+
+def first_step_share(runs):
+    """The share of the runs with assimilation that report step 1, which comes before any."""
+    return (runs.query("method == 'with'")["step"] == 1).mean()
+
+
+def best_steps(data):
+    """The mean best step at each depth, in the paper and here, and the verdict on the paper's."""
+    ours, rows = read(data).groupby(["method", "layers"])["step"], []
+    for paper in published(2018).query("data == @data and steps.notna()").itertuples():
+        steps = ours.get_group((paper.method, paper.layers))
+        verdict = judged(paper.steps, steps, "mean")[1]
+        rows.append({"method": paper.method, "paper": paper.steps, "ours": steps.mean(), "verdict": verdict})
+    return pd.DataFrame(rows)
+
+
+def steps_in_words():
+    shares = ", ".join(f"{first_step_share(read(data)):.0%} on {data}" for data in TABLES)
+    yield f"**Many runs with assimilation report step 1, before any has happened:** {shares}, over the ten depths."
+    for method, rows in best_steps("hr").groupby("method", sort=False):
+        yield (
+            f"**On HR, {method} assimilation,** the paper's mean best step is {rows['paper'].min():.1f} to "
+            f"{rows['paper'].max():.1f}, and ours is {rows['ours'].min():.1f} to {rows['ours'].max():.1f}. They differ "
+            f"by more than noise at {(rows['verdict'] == DOES_NOT_HOLD).sum()} of the {len(rows)} depths."
+        )
+
+
+def errors_under_both():
+    """The errors at the depth that is looked inside, under the paper's settings and ours, on the same splits."""
+    theirs = published(2018).set_index(["data", "method", "layers"])
+    for data, layers in LAYERS.items():
+        splits = read(f"matlab-{data}")["run"]
+        for settings, name in {"the paper's": f"matlab-{data}", "ours": data}.items():
+            runs = read(name).query("layers == @layers")
+            runs = runs[runs["run"].isin(splits)]
+            each, gain = dict(list(runs.groupby("method"))), paired(runs, *METHODS).iloc[0]
+            yield {
+                "Data": data,
+                "Settings": settings,
+                "Failed": failed(runs),
+                **{f"Error, {method}": estimate(each[method]["error"], 3) for method in METHODS},
+                "With less without": with_interval(*gain[["difference", "low", "high"]], 3),
+                "Best step": ", ".join(f"{each[method]['step'].mean():.1f}" for method in METHODS),
+                "Step 1": f"{first_step_share(runs):.0%}",
+            }
+        if data in theirs.index:
+            rows = {method: theirs.loc[(data, method, layers)] for method in METHODS}
+            yield {
+                "Data": data,
+                "Settings": "as published",
+                **{f"Error, {method}": f"{row['mean']:.3f}" for method, row in rows.items()},
+                "Best step": ", ".join(f"{row['steps']:.1f}" for row in rows.values()),
+            }
+
+
+def claims_under_both():
+    """The claims about weights, first layers and depth, judged under our settings and under the paper's."""
+
+    def judge(prefix):
+        tables = [prefix + data for data in TABLES]
+        rows = [*on_each(weights_on, tables), *on_each(about_first_layer, tables), *about_depth(tables[0])]
+        return pd.DataFrame(rows)
+
+    ours, theirs = judge(""), judge("matlab-")
+    sides = {"Our settings": ours, "The paper's settings": theirs}
+    table = ours[["Claim", "Data"]].assign(**{k: side["Verdict"] + ": " + side["Ours"] for k, side in sides.items()})
+    return table, ours["Verdict"] != theirs["Verdict"]

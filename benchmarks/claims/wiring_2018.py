@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from potential_info import plots, theory
+from potential_info.summaries import interval
 
-from .judging import claim
-from .runs import read, weights
+from .judging import DOES_NOT_HOLD, HOLDS, WITHIN_NOISE, claim, estimate, failed
+from .runs import BENCHMARKS, lead, learned, read, weights
 
 CLASSES = {"crabs": ("female", "male"), "wholesale": ("hotel or café", "shop"), "hr": ("stays", "leaves")}
 
@@ -63,7 +64,9 @@ def first_layer_means(data):
     measures = {"Disentanglement": theory.disentanglement, "Separation": theory.separation, "Inputs dropped": dropped}
     for method in ("with", "without"):
         means = {text: of_first_layers(measure, f"{data}.first", method).mean() for text, measure in measures.items()}
-        yield {"Data": data, "Method": method} | {text: f"{mean:.2f}" for text, mean in means.items()}
+        runs = read(f"{data}.first").query("method == @method and unit == 1")
+        labels = {"Data": data, "Method": method, "Collapsed by step 20": failed(runs)}
+        yield labels | {text: f"{mean:.2f}" for text, mean in means.items()}
 
 
 def dropped_shares(name):
@@ -86,11 +89,42 @@ def draw_first_layer(data):
     plt.show()
 
 
-def mean_outputs(data, method):
-    """The mean collective weights into each output. A run's two outputs are first scaled, together, to unit length."""
+def outputs(data, method):
+    """The collective weights into each output. A run's two outputs are scaled, together, to unit length."""
     w = matrices(f"{data}.outputs", method, "output")
     length = (w**2).sum(axis=1).groupby("run").sum() ** 0.5
-    return w.div(length, axis=0, level="run").groupby("output").mean()
+    return w.div(length, axis=0, level="run")
+
+
+def mean_outputs(data, method):
+    return outputs(data, method).groupby("output").mean()
+
+
+def about_hr_outputs():
+    stays, leaves = (outputs("hr", "with").xs(output, level="output").abs() for output in (1, 2))
+    judge = partial(claim, data="hr", measured="lead over the next input", side="above", runs=["hr.outputs"])
+    satisfaction = lead(stays.drop(columns="number_project"), "satisfaction_level")
+    return [
+        judge("Time at the company leads the output for leaving", values=lead(leaves, "time_spend_company")),
+        judge("Projects lead the output for staying", values=lead(stays, "number_project")),
+        judge("Satisfaction comes next in that output", values=satisfaction),
+    ]
+
+
+def between_outputs():
+    """The paper's six correlations between the two outputs' collective weights, beside ours."""
+    for data, method, theirs in pd.read_csv(BENCHMARKS / "published-2018-outputs.csv").itertuples(index=False):
+        ours = learned(data, method)["between_outputs"]
+        (low, high), reached = interval(ours), ours.min() <= theirs <= ours.max()
+        yield {
+            "Data": data,
+            "Method": method,
+            "Paper": f"{theirs:g}".replace("-", "−"),
+            "Ours": estimate(ours, 3),
+            "Our lowest and highest": f"{ours.min():.3f}, {ours.max():.3f}".replace("-", "−"),
+            "Under the paper's settings": estimate(learned(f"matlab-{data}", method)["between_outputs"], 2),
+            "Verdict": HOLDS if low <= theirs <= high else WITHIN_NOISE if reached else DOES_NOT_HOLD,
+        }
 
 
 def draw_outputs(data):
