@@ -263,7 +263,7 @@ def best_steps(data):
 
 
 def steps_in_words():
-    shares = ", ".join(f"{first_step_share(read(data)):.0%} on {data}" for data in TABLES)
+    shares = ", ".join(f"{first_step_share(read(data)):.0%} on {data.replace('hr', 'HR')}" for data in TABLES)
     yield f"**Many runs with assimilation report step 1, before any has happened:** {shares}, over the ten depths."
     for method, rows in best_steps("hr").groupby("method", sort=False):
         yield (

@@ -84,7 +84,7 @@ def draw_first_layer(data):
     plots.strongest_connections([w], ax=middle)
     right.barh(range(1, len(names) + 1), dropped_shares(f"{data}.first"), color="grey")
     right.set(xlim=(0, 1), ylim=(len(names) + 0.5, 0.5), yticks=range(1, len(names) + 1))
-    right.set(xlabel="share of runs that drop it", ylabel="input")
+    right.set(xlabel="share of runs that drop the input")
     right.spines[["top", "right"]].set_visible(False)
     plt.show()
 
