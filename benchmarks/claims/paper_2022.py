@@ -72,12 +72,11 @@ def on_stand_ins():
                 "above",
                 runs=["bankruptcy.measures"],
             ),
-            claim(
+            unjudged(
                 "And is more accurate still",
                 "bankruptcy",
-                "difference in error",
-                gap("bankruptcy", strong, mild),
-                "below",
+                "our settings miss the paper's peak cost of 400 and ratio of 5,000, and every run collapses",
+                runs=["bankruptcy", "bankruptcy.measures"],
             ),
         ]
     )
