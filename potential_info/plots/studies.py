@@ -154,6 +154,8 @@ def weights_beside(table: pd.DataFrame, explains: Any, top: int = 30) -> Figure:
         bars(axes(ax), list(shown.index), values, NEUTRAL if unsigned else None)
         caption(ax.set_title, name, 16)
         ax.locator_params(axis="x", nbins=2)
+        if values.isna().all():
+            ax.set(xticks=[], xlim=(0, 1), xlabel="no weights")
         ax.label_outer()
     title = f"Positive values point to {explains}{shortened(len(shown), len(table), 'inputs')}"
     caption(figure.suptitle, title, 20 + 16 * shown.shape[1])
