@@ -11,6 +11,7 @@ TUTORIALS = {
     "hr": "human_resources",
     "bankruptcy": "bankruptcy",
     "reviews": "text",
+    "samples": "bankruptcy",  # whose settings they take
 }
 
 

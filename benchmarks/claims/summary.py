@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from . import paper_2018, paper_2022
+from . import paper_2018, paper_2022, wiring_2018
 from .judging import DOES_NOT_HOLD, NOT_PUBLIC, VERDICTS
 from .runs import published, read
 
@@ -22,6 +22,7 @@ def counts(claims, values):
     verdicts = {
         **{f"{year} claims": own["Verdict"] for year, own in claims.groupby("Paper")},
         "2018 table values": values["Verdict"],
+        "2018 output correlations": pd.DataFrame(wiring_2018.between_outputs())["Verdict"],
         "2022 table values": pd.Series(
             [NOT_PUBLIC] * published(2022).groupby(["data", "row"])[["accuracy", "corr"]].first().size
         ),
