@@ -17,6 +17,7 @@ demo: $(VENV)  ## Analyse the bundled credit table, and write credit.html
 # Each worker takes whole files, since a notebook's cells share a kernel; in order, so that the short chapters come last.
 # Idle threads sleep instead of spinning.
 test: $(VENV)  ## Run the tests and every notebook
+	$(BIN)/python -m compileall -q potential_info
 	OMP_WAIT_POLICY=PASSIVE OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -q --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 oldest: $(VENV)  ## Run the README's example with every dependency at its lower bound

@@ -1,5 +1,6 @@
 """Set-up that the tests and the notebooks share."""
 
+import gc
 import os
 import re
 from pathlib import Path
@@ -20,6 +21,10 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("needs the real tables in ../shared/data")
     return SHARED
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would walk all the libraries' objects
 
 
 def pytest_runtest_setup(item):

@@ -10,13 +10,6 @@ import sys
 import pytest
 from jupyter_client.provisioning import local_provisioner
 
-PRELOADED = [
-    *("ipykernel.kernelapp", "ipywidgets", "matplotlib.pyplot", "seaborn"),
-    *("clevercsv", "pandas", "pyarrow.compute"),
-    *("numba", "numba.cpython.unicode", "numba.np.linalg", "torch"),
-    *("scipy.stats", "sklearn.ensemble", "sklearn.linear_model"),
-]
-
 
 def serve(arguments, environment, folder, ready):
     from ipykernel.kernelapp import IPKernelApp
@@ -37,7 +30,7 @@ class ForkedKernel:
 
     def __init__(self, command, env, cwd=None, **_):
         context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload(PRELOADED)
+        context.set_forkserver_preload(["tests.preloaded"])
         started, ready = context.Pipe(duplex=False)
         self.process = context.Process(target=serve, args=(command[command.index("-f") :], env, cwd or ".", ready))
         self.process.start()

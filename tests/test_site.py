@@ -7,10 +7,13 @@ import json
 import re
 import shutil
 import threading
+import uuid
+from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import nbformat
 import pytest
+import yaml
 from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from playwright.sync_api import expect
@@ -19,18 +22,51 @@ from screen import assert_steps
 import potential_info as pi
 from website import build, pages
 
-PARTS = "papers engine tables features model interpretation explorer plots storage estimators studies cli"
+PARTS = "papers engine tables features model interpretation scorecard explorer plots storage estimators studies cli"
+OPENING, ON_ITS_OWN = "00_index.ipynb", "papers/01_theory.ipynb"
+
+
+def bind_chapters(notebooks):
+    """Move each part's chapters onto its opening page, links and all. Quarto takes a second for any page."""
+    chapters = {path for path in notebooks.glob("*/[0-9]*.ipynb") if path.name != OPENING} - {notebooks / ON_ITS_OWN}
+    books = {}
+    for path in sorted(notebooks.rglob("*.ipynb")):
+        notebook = nbformat.read(path, as_version=4)
+
+        def relinked(link, folder=path.parent):
+            return str(Path(link[0]).with_name(OPENING)) if (folder / link[0]).resolve() in chapters else link[0]
+
+        for cell in notebook.cells:
+            if cell.cell_type == "markdown":
+                cell.source = re.sub(r"(?<=\]\()[\w./]+\.ipynb", relinked, cell.source)
+        if path in chapters:
+            pages.for_site(path)  # which refuses a chapter without a title
+            books[path.with_name(OPENING)].cells += [cell | {"id": uuid.uuid4().hex} for cell in notebook.cells]
+            path.unlink()
+        else:
+            books[path] = notebook
+    for path, notebook in books.items():
+        nbformat.write(nbformat.from_dict(notebook), path)
+    return {path.relative_to(notebooks).as_posix() for path in chapters}
 
 
 @pytest.fixture(scope="module")
 def site(notebook, tmp_path_factory):
-    """The project's site, with one more tutorial, whose history the tests know."""
+    """The project's site, with its chapters bound by part, and one more tutorial, whose history the tests know."""
     if not (quarto := build.find_quarto()):
         pytest.skip(build.NO_QUARTO)
-    folder = tmp_path_factory.mktemp("site")
-    shutil.copytree(pages.NOTEBOOKS, folder / "nbs")
+    folder = tmp_path_factory.mktemp("site").resolve()
+    shutil.copytree(pages.NOTEBOOKS, folder / "nbs", ignore=shutil.ignore_patterns(".*"))
     shutil.copy(notebook, folder / "nbs" / "tutorials")
-    build.build(quarto, folder / "site", folder / "nbs")
+    bound = bind_chapters(folder / "nbs")
+    reference = re.sub(
+        r"\w+/\w+\.ipynb",
+        lambda link: Path(link[0]).with_name(OPENING).as_posix() if link[0] in bound else link[0],
+        build.reference(),
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(build, "reference", lambda: reference)
+        build.build(quarto, folder / "site", folder / "nbs")
     return folder / "site"
 
 
@@ -67,11 +103,22 @@ def test_no_link_is_broken(documents):
     assert not broken
 
 
-def test_the_sidebar_lists_every_page_once_and_in_order(site, documents):
+def listed(contents):
+    for entry in contents:
+        yield from [entry] if isinstance(entry, str) else listed(entry.get("contents") or [entry["href"]])
+
+
+def test_the_sidebar_is_drawn_with_every_page(site, documents):
     links = [a["href"].removeprefix("./") for a in documents[site / "index.html"].select("#quarto-sidebar a[href]")]
+    assert sorted(links) == sorted(path.relative_to(site).as_posix() for path in documents)
+
+
+def test_the_sidebar_lists_every_page_once_and_in_order():
+    sidebar = yaml.safe_load((pages.ROOT / "_quarto.yml").read_bytes())["website"]["sidebar"]
+    links = list(listed(build.expanded(sidebar["contents"], pages.NOTEBOOKS)))
     sources = [path.relative_to(pages.NOTEBOOKS) for path in pages.NOTEBOOKS.rglob("[!.]*.ipynb")]
-    wanted = {path.with_suffix(".html").as_posix() for path in sources if not path.parent.name.startswith(".")}
-    assert sorted(links) == sorted({*wanted, "tutorials/trial.html", "api.html"})
+    wanted = {path.as_posix() for path in sources if not path.parent.name.startswith(".")}
+    assert sorted(links) == sorted({*wanted, "api.qmd"})
     kinds = [re.split("[./]", link)[0] for link in links]
     assert kinds == sorted(kinds, key=["index", "guide", "tutorials", *PARTS.split(), "api"].index)
 
@@ -102,12 +149,13 @@ def test_every_verdict_is_on_a_phones_screen(page, address, name):
     assert boxes and all(0 <= box["left"] < box["right"] <= 390 for box in boxes)
 
 
-def test_every_diagram_is_drawn_and_legible_on_a_phone(page, address):
-    counts = {path: path.read_text(encoding="utf-8").count("```mermaid") for path in pages.NOTEBOOKS.glob("*/*.ipynb")}
+def test_every_diagram_is_drawn_and_legible_on_a_phone(page, site, address):
+    notebooks = site.parent / "nbs"
+    counts = {path: path.read_text(encoding="utf-8").count("```mermaid") for path in notebooks.glob("*/*.ipynb")}
     assert any(counts.values())
     page.set_viewport_size({"width": 375, "height": 800})
     for path in filter(counts.get, counts):
-        page.goto(address + path.relative_to(pages.NOTEBOOKS).with_suffix(".html").as_posix())
+        page.goto(address + path.relative_to(notebooks).with_suffix(".html").as_posix())
         diagrams = page.locator("svg.mermaid-js:has(.node)")
         expect(diagrams).to_have_count(counts[path], timeout=30_000)
         scales = diagrams.evaluate_all("all => all.map(svg => svg.getScreenCTM().a)")

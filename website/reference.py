@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+import griffe
+
 import potential_info
 from website.pages import fenced
 
@@ -25,8 +27,29 @@ def _signature(name: str, thing: Any) -> str:
     return f"{name}{inspect.Signature([p for p in parameters if p.name not in ('self', 'cls')])}"
 
 
+def _item(item: Any) -> str:
+    """A parameter, a returned value or an error."""
+    name = f"`{item.name}`" if getattr(item, "name", "") else ""
+    kind = f"*{item.annotation}*" if item.annotation else ""
+    return f"- {' '.join(filter(None, [name, kind]))}: {' '.join(item.description.split())}".removesuffix(": ")
+
+
+def _section(section: griffe.DocstringSection) -> str:
+    """One section of a docstring in NumPy's style, as Markdown."""
+    match section:
+        case griffe.DocstringSectionText():
+            return section.value
+        case griffe.DocstringSectionAdmonition():
+            return f"**{section.title}**\n\n{section.value.description}"
+        case griffe.DocstringSectionExamples():
+            parts = [text if kind.value == "text" else fenced(text, "python") for kind, text in section.value]
+            return "\n\n".join(["**Examples**", *parts])
+    return f"**{section.kind.value.capitalize()}**\n\n" + "\n".join(map(_item, section.value))
+
+
 def _describe(name: str, thing: Any) -> str:
-    return f"{fenced(_signature(name, thing), 'python')}\n\n{inspect.getdoc(thing) or ''}"
+    sections = griffe.Docstring(inspect.getdoc(thing) or "").parse("numpy", warnings=False)
+    return "\n\n".join([fenced(_signature(name, thing), "python"), *map(_section, sections)])
 
 
 def _members(cls: type) -> dict[str, Any]:

@@ -325,9 +325,7 @@ def test_a_new_process_uses_the_model_and_is_killed_while_saving_it(model, tmp_p
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
     assert done.returncode == -signal.SIGXFSZ, done.stderr
     assert_array_equal(np.load(tmp_path / "chances.npy"), model.predict_proba(X))
-    assert (
-        done.stdout.startswith(repr(model.explain())) and "<script" in done.stdout and "gaps: (missing)" in done.stdout
-    )
+    assert done.stdout.startswith(repr(model.explain())) and '"gaps"' in done.stdout.partition("<script")[2]
     assert [draft.stat().st_size for draft in tmp_path.glob(".*.part")] == [4000]
     assert path.read_bytes() == before
 
