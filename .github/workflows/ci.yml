@@ -11,11 +11,9 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-latest
+    container: python:3.11-bookworm # Ubuntu's Chromium is a Snap, which cannot read temporary files
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
-        with:
-          python-version: "3.11"
       - uses: mamba-org/setup-micromamba@v2
       - run: bash .ci/run

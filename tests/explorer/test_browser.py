@@ -123,7 +123,7 @@ def test_each_control_and_measure_explains_itself(page, history):
         explorer.get_by_label("Measure").select_option(measure)
         lines.append(explorer.locator(".measures .hint").inner_text())
     lines += explorer.locator(":is(.player, header, .enlarged, .collective, .losses) .hint").all_inner_texts()
-    assert len(set(lines)) == 6 + len(pi.theory.MEASURES) + 5 and all(30 < len(line) < 160 for line in lines)
+    assert len(set(lines)) == 6 + len(pi.theory.MEASURES) + 6 and all(30 < len(line) < 160 for line in lines)
 
 
 def test_weights_are_read_by_keyboard(page, history):
