@@ -6,6 +6,8 @@ import inspect
 import json
 import re
 import shutil
+import subprocess
+import sys
 import threading
 import uuid
 from pathlib import Path
@@ -168,6 +170,18 @@ def test_the_api_page_has_every_top_level_name_and_inherited_methods(site, docum
     names = {name for name in pi.__all__ if not inspect.ismodule(getattr(pi, name))}
     assert names <= {heading.text for heading in api.select("h3")}
     assert ".explain(" in api.find(id="PotentialClassifier").text
+    for anchor in ("PotentialClassifier-contributions", "datasets-load", "experiments-load", "tables-open_table"):
+        assert api.find(id=anchor), anchor
+
+
+def test_the_code_that_a_page_shows_defines_every_name_that_it_uses(tmp_path):
+    for path in [pages.NOTEBOOKS / "index.ipynb", *pages.NOTEBOOKS.glob("[!.]*/*.ipynb")]:
+        notebook = pages.read(path)
+        notebook.cells = [cell for cell in notebook.cells if "#| echo: false" not in cell.source]
+        nbformat.write(notebook, tmp_path / f"{path.parent.name}_{path.name}")
+    command = [sys.executable, "-m", "ruff", "check", "--isolated", "--select=F821", "--output-format=concise"]
+    done = subprocess.run([*command, "--target-version=py311", tmp_path], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
 
 
 def test_search_holds_prose_and_no_script(site):

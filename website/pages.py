@@ -17,6 +17,7 @@ INCLUDE = re.compile(r"\{\{< include /(results/\S+) >\}\}")
 RESULT_LINK = re.compile(r'(\]\(|href=")\.\./\.\./benchmarks/(?=results/)')  # the site has its own copy of these files
 NBDEV_DIRECTIVE = re.compile(r"^#\| *(hide|export\w*|default_exp)\b.*\n?", re.MULTILINE)
 QUARTO_DIRECTIVE = re.compile(r"^#\|.*\n?", re.MULTILINE)
+IMPORTS = re.compile(r"(?:(?:from|import) [\w., ]+(?:\([^)]*\))?(?:\n+|$))+|from __future__.*", re.DOTALL)
 RELATIVE_LINK = re.compile(r"(?<=\]\()(?!#|\w+:)")
 MERMAID = re.compile(r"^```mermaid$", re.MULTILINE)  # as GitHub and JupyterLab write it; Quarto wants braces
 COMPACT = '%%{init: {"flowchart": {"nodeSpacing": 20, "rankSpacing": 35, "padding": 8}}}%%'  # to fit a phone
@@ -56,7 +57,7 @@ def for_site(path: Path) -> NotebookNode:
     first.source = first.source[header.end() :]
     matter = {"title": header["title"], "description": re.sub(r"(?m)^> ?", "", header["description"]).strip()}
     for cell in notebook.cells:
-        if cell.cell_type == "code" and cell.source.startswith("from __future__"):
+        if cell.cell_type == "code" and IMPORTS.fullmatch(cell.source) and path.name[0].isdigit():
             cell.source = f"#| code-fold: true\n#| code-summary: Imports\n{cell.source}"
         if cell.cell_type == "markdown":
             cell.source = MERMAID.sub("```{mermaid}\n" + COMPACT, cell.source)

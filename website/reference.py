@@ -12,7 +12,10 @@ import griffe
 import potential_info
 from website.pages import fenced
 
-MODULES = ("datasets", "scorecard", "history", "plots", "explorer", "playground", "studies", "theory", "compression")
+MODULES = (
+    *("datasets", "tables", "history", "plots", "explorer", "playground"),
+    *("studies", "experiments", "theory", "compression"),
+)
 
 
 def _ours(thing: Any) -> bool:
@@ -67,7 +70,8 @@ def _entry(name: str, thing: Any) -> Iterator[str]:
     yield f"### `{name.rpartition('.')[2]}` {{#{name.replace('.', '-')}}}"
     yield f"{_describe(f'pi.{name}', thing)}\n\n[Read its chapter]({chapter})"
     for member, value in _members(thing).items() if inspect.isclass(thing) else ():
-        yield f"::: {{.method}}\n{_describe(f'.{member}', value)}\n:::"
+        anchor = f"{name.replace('.', '-')}-{member}"
+        yield f"#### `{name.rpartition('.')[2]}.{member}` {{#{anchor} .method}}\n\n{_describe(f'.{member}', value)}"
 
 
 def reference() -> str:
@@ -79,7 +83,9 @@ def reference() -> str:
     for module in MODULES:
         source = getattr(potential_info, module)
         sections[f"pi.{module}"] = {
-            f"{module}.{name}": getattr(source, name) for name in source.__all__ if name not in top
+            f"{module}.{name}": getattr(source, name)
+            for name in source.__all__
+            if getattr(source, name) not in top.values()
         }
     blocks = []
     for title, things in sections.items():

@@ -221,7 +221,28 @@ class Answers(Results):
         return Explanation(self._checked(), label, copy.copy(self))  # the copy outlasts another fit
 
     def contributions(self, X: Any, label: Any = None) -> pd.DataFrame:
-        "Each row's reasons. With `baseline` and `interactions` they sum to the prediction, its log, or log-odds."
+        """What each column and pair adds to each row's prediction.
+
+        Parameters
+        ----------
+        X : DataFrame or array
+            The rows.
+        label : optional
+            The class whose log-odds are explained; by default the last of `classes_`.
+
+        Returns
+        -------
+        DataFrame
+            A row for each row, and a column for each column and kept pair, for `baseline`, and for `interactions`,
+            which is what is left. A row sums to its prediction, to the logarithm of a rate, or to the log-odds.
+
+        Examples
+        --------
+        >>> import potential_info as pi
+        >>> X, y = pi.datasets.load("crabs")
+        >>> pi.PotentialClassifier(steps=2).fit(X, y).contributions(X).columns[-2:].tolist()
+        ['baseline', 'interactions']
+        """
         values, side, fitted = self._read(X), self.target_.side(label), self.fitted_
         parts = contributions_of(card_of(fitted).model, self.encoder_, side, values, X)
         output = fitted.predictor.output(values, self.n_jobs)[:, side.output]
