@@ -9,16 +9,19 @@ ifneq ($(wildcard ../shared/data/papers),)
 export POTENTIAL_INFO_DATA ?= $(abspath ../shared/data/papers)
 endif
 
-.PHONY: demo test oldest lint export tables bench bench-all
+.PHONY: demo test test-slow oldest lint export tables bench bench-all
 
 demo: $(VENV)  ## Analyse the bundled credit table, and write credit.html
 	$(BIN)/potential-info analyze --dataset credit --report credit.html
 
 # Each worker takes whole files, since a notebook's cells share a kernel; in order, so that the short chapters come last.
 # Idle threads sleep instead of spinning.
-test: $(VENV)  ## Run the tests and every notebook
+test: $(VENV)  ## Run every notebook, and all but the slow tests
 	$(BIN)/python -m compileall -q potential_info
-	OMP_WAIT_POLICY=PASSIVE OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -q --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	OMP_WAIT_POLICY=PASSIVE OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -q --numprocesses 2 --dist loadfile --no-loadscope-reorder -m "not slow"
+
+test-slow: $(VENV)  ## Run the long simulations, and the tests that compile afresh or start many processes
+	$(BIN)/python -m pytest -q -m slow
 
 oldest: $(VENV)  ## Run the README's example with every dependency at its lower bound
 	.ci/oldest $(BIN)/python

@@ -124,6 +124,7 @@ def test_a_type_checker_sees_the_installed_names(installed, tmp_path):
     assert 'has no attribute "misspelt"' in out and "Found 1 error" in out
 
 
+@pytest.mark.slow
 def test_the_installed_command_needs_no_development_tool_and_no_writable_cache(installed, tmp_path, capsys):
     folder, site = installed
     assert not {"nbdev", "fastcore", "jupyterlab", "pytest"} & set(os.listdir(site))

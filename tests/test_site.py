@@ -151,6 +151,7 @@ def test_every_verdict_is_on_a_phones_screen(page, address, name):
     assert boxes and all(0 <= box["left"] < box["right"] <= 390 for box in boxes)
 
 
+@pytest.mark.slow
 def test_every_diagram_is_drawn_and_legible_on_a_phone(page, site, address):
     notebooks = site.parent / "nbs"
     counts = {path: path.read_text(encoding="utf-8").count("```mermaid") for path in notebooks.glob("*/*.ipynb")}

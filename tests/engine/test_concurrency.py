@@ -64,6 +64,7 @@ def test_threads_share_a_model_and_a_file(usual, tmp_path):
         assert_array_equal(list(pool.map(use, range(12))), [[usual[0]] * 2] * 12)
 
 
+@pytest.mark.slow
 def test_fits_in_joblib_workers(usual):
     fitted = joblib.Parallel(2)(joblib.delayed(clone(model).fit)(X, y) for model in MODELS)
     assert_array_equal([model.predict_proba(X) for model in fitted], usual)

@@ -82,6 +82,7 @@ def test_kernel_matches_autograd_on_random_shapes_and_batches(seed):
 
 
 @pytest.mark.parametrize("lanes", [8, 16])
+@pytest.mark.slow
 def test_kernel_compiled_for_a_plain_processor(lanes, tmp_path):
     """No AVX at all; with 16 lanes, LLVM splits the vectors that AVX-512 would hold whole."""
     script = f"""
@@ -218,6 +219,7 @@ def test_weights_are_views_of_a_strided_stack(kind):
         Architecture((2, 2, 1)).layers(stack[..., 1:])
 
 
+@pytest.mark.slow
 def test_a_change_to_the_generated_code_is_not_served_from_the_cache(tmp_path):
     shutil.copytree(Path(kernel.__file__).parents[1], tmp_path / "potential_info")
     script = """

@@ -51,6 +51,7 @@ def test_a_label_that_settles_the_target_is_learned():
 @pytest.mark.parametrize("make", [classifier, regressor])
 @pytest.mark.parametrize("repeat", ["oversampled", "joined"])
 @pytest.mark.parametrize("levels", [2, 3])
+@pytest.mark.slow
 def test_copied_categories_seldom_look_real(make, repeat, levels):
     alarms = []
     for seed in range(10):

@@ -49,6 +49,7 @@ if __name__ == "__main__":
 """
 
 
+@pytest.mark.slow
 def test_a_killed_study_resumes(tmp_path):
     script, result = tmp_path / "study.py", tmp_path / "result.pickle"
     script.write_text(SCRIPT)
@@ -60,6 +61,7 @@ def test_a_killed_study_resumes(tmp_path):
     assert_frame_equal(pd.read_pickle(result), runpy.run_path(script)["study"](None), check_exact=True)
 
 
+@pytest.mark.slow
 def test_two_dask_workers_give_the_same_numbers(tmp_path):
     def signed(weights, layer, step):
         (tmp_path / str(os.getpid())).touch()
@@ -82,6 +84,7 @@ def test_two_dask_workers_give_the_same_numbers(tmp_path):
 
 
 @pytest.mark.parametrize("backend", ["sequential", "threading", "loky", "multiprocessing"])
+@pytest.mark.slow
 def test_every_backend_gives_the_same_numbers_under_pandas_output(backend, tmp_path):
     X, y = pi.datasets.load("crabs")
     methods = {"rule": lambda weights, layer, step: 0.9, "ours": pi.PotentialClassifier()}
@@ -115,6 +118,7 @@ def test_only_a_damaged_entry_is_computed_again(damage, tmp_path):
     assert run_all(os.urandom, jobs, tmp_path) == again
 
 
+@pytest.mark.slow
 def test_the_key_survives_a_restart_and_sees_the_source_in_subfolders(tmp_path):
     shutil.copytree(Path(pi.__file__).parent, tmp_path / "potential_info", ignore=shutil.ignore_patterns("__pycache__"))
     source = f"""import dataclasses, torch

@@ -105,6 +105,7 @@ def coincidences(tables, seed):
     return lost, tempting
 
 
+@pytest.mark.slow
 def test_small_tables_of_counts_and_flags_lose_no_row():
     lost, tempting = coincidences(2000, seed=0)
     assert lost == 0 and tempting > 200
