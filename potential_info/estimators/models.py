@@ -235,13 +235,6 @@ class Answers(Results):
         DataFrame
             A row for each row, and a column for each column and kept pair, for `baseline`, and for `interactions`,
             which is what is left. A row sums to its prediction, to the logarithm of a rate, or to the log-odds.
-
-        Examples
-        --------
-        >>> import potential_info as pi
-        >>> X, y = pi.datasets.load("crabs")
-        >>> pi.PotentialClassifier(steps=2).fit(X, y).contributions(X).columns[-2:].tolist()
-        ['baseline', 'interactions']
         """
         values, side, fitted = self._read(X), self.target_.side(label), self.fitted_
         parts = contributions_of(card_of(fitted).model, self.encoder_, side, values, X)
