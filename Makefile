@@ -17,7 +17,6 @@ demo: $(VENV)  ## Analyse the bundled credit table, and write credit.html
 # Each worker takes whole files, since a notebook's cells share a kernel; in order, so that the short chapters come last.
 # Idle threads sleep instead of spinning.
 test: $(VENV)  ## Run every notebook, and all but the slow tests
-	$(BIN)/python -m compileall -q potential_info
 	OMP_WAIT_POLICY=PASSIVE OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -q --numprocesses 2 --dist loadfile --no-loadscope-reorder -m "not slow"
 
 test-slow: $(VENV)  ## Run the long simulations, and the tests that compile afresh or start many processes
