@@ -53,11 +53,32 @@ class _Advice(Exception):
 
 # %% ../../nbs/tables/01_errors.ipynb #539c9981
 class TableError(_Advice, ValueError):
-    "A file cannot be read, or can be read in more than one way."
+    """A file cannot be read, or can be read in more than one way.
+
+    It is a `ValueError`. Its message names the cause, and any option of `read_table` that settles it.
+
+    Examples
+    --------
+    >>> pd.DataFrame({"due": ["01/02/2024", "03/04/2024"]}).to_csv("dates.csv", index=False)
+    >>> try:
+    ...     pi.read_table("dates.csv")
+    ... except pi.tables.TableError as error:
+    ...     print(str(error).split(". ")[-1])
+    Use dayfirst=True for day/month, or dayfirst=False for month/day.
+    """
 
 
 class TableNote(_Advice, UserWarning):
-    "A file was read, with a judgement that its owner should know of."
+    """A file was read, with a judgement that its owner should know of.
+
+    It is a `UserWarning`. `read_table` warns with it, and `open_table` collects it in `notes`.
+
+    Examples
+    --------
+    >>> pd.DataFrame({"shop": ["North", "South", "Total"], "sold": [12, 30, 42]}).to_csv("shops.csv", index=False)
+    >>> print(*pi.tables.open_table("shops.csv").notes)
+    Totals or remarks were left out, in row 4.
+    """
 
 # %% ../../nbs/tables/01_errors.ipynb #62317266
 _P = ParamSpec("_P")

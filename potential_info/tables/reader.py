@@ -49,20 +49,65 @@ class Reading(TypedDict):
 # %% ../../nbs/tables/08_reader.ipynb #6e001797
 @dataclass(frozen=True)
 class Table:
-    "A file that has been read."
+    """A file that has been read, as `open_table` returns it.
+
+    Attributes
+    ----------
+    frame
+        The values, as `read_table` returns them.
+    reading
+        The decisions as plain JSON, to pass as `like` for a later file. It holds no rows, but does hold the spelling of
+        levels that occur more than once.
+    notes
+        The judgements that the file's owner should know of.
+    relied_on
+        The decimal mark, or whether the day comes first, for each column that another locale would read otherwise.
+
+    Examples
+    --------
+    >>> X.to_csv("credit.csv", index=False)
+    >>> table = pi.tables.open_table("credit.csv")
+    >>> table.frame.shape == X.shape, table.reading["delimiter"]
+    (True, ',')
+    """
 
     frame: pd.DataFrame
     reading: Reading
     notes: list[TableNote]
     _typed: dict[str, pa.ChunkedArray]
-    relied_on: dict[str, str | bool]  # the locale of each column that another locale would have read otherwise
+    relied_on: dict[str, str | bool]
 
     def texts(self) -> pa.Table:
-        "`cells`, as an Arrow table."
+        """The same as `cells`, without converting to pandas.
+
+        Returns
+        -------
+        pyarrow.Table
+            A column of text for each column of `frame`.
+
+        Examples
+        --------
+        >>> pd.DataFrame({"share": ["5%", "12%"]}).to_csv("shares.csv", index=False)
+        >>> pi.tables.open_table("shares.csv").texts().to_pydict()
+        {'share': ['5%', '12%']}
+        """
         return pa.table({name: _as_text(cells) for name, cells in self._typed.items()})
 
     def cells(self) -> pd.DataFrame:
-        "The rows and columns of `frame` as the file spells them: all text, with an empty string for an empty cell."
+        """The table as the file spells it.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The rows and columns of `frame`, all text, with an empty string for an empty cell.
+
+        Examples
+        --------
+        >>> pd.DataFrame({"share": ["5%", "12%"]}).to_csv("shares.csv", index=False)
+        >>> table = pi.tables.open_table("shares.csv")
+        >>> table.cells()["share"].tolist(), table.frame["share"].tolist()
+        (['5%', '12%'], [0.05, 0.12])
+        """
         return self.texts().to_pandas()
 
 
@@ -244,7 +289,38 @@ def open_table(
     skip_rows: Sequence[int] = (),
     like: Reading | None = None,
 ) -> Table:
-    "`read_table` with its workings: the decisions, the notes and the cells as typed. `like` is an earlier `reading`."
+    """Read a file as `read_table` does, and keep the decisions, the notes and the cells as typed.
+
+    Parameters
+    ----------
+    path
+        The file.
+    sheet, header, encoding, delimiter, decimal, dayfirst, missing, text, numbers, skip_rows
+        As in `read_table`.
+    like
+        The `reading` of an earlier file. Its columns keep their kinds, locales and spellings, unless this file was
+        plainly saved in another locale. Other columns are kept as they are typed.
+
+    Returns
+    -------
+    Table
+        The values in `frame`, the decisions in `reading`, and in `notes` what `read_table` would warn of.
+
+    Raises
+    ------
+    TableError
+        If the file cannot be read, or can be read in two ways.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("old.csv").write_text("flat;rent\\nA;1.250,50\\nB;980\\n")
+    >>> _ = Path("new.csv").write_text("flat;rent\\nC;1.400\\n")
+    >>> old = pi.tables.open_table("old.csv")
+    >>> pi.tables.open_table("new.csv", like=old.reading).frame
+      flat  rent
+    0    C  1400
+    """
     check_options(header, delimiter, decimal, dayfirst)
     header, expected = header_like(header, like)
     grid = read_grid(Path(path).expanduser(), sheet, encoding, delimiter)
@@ -268,17 +344,58 @@ def read_table(
 ) -> pd.DataFrame:
     """Read a text, Excel, Parquet, Stata, SPSS or SAS file as it was saved.
 
-    What is ambiguous raises a `TableError` that names one of the options. Judgements are reported as warnings.
+    Titles, totals, remarks and blank rows are left out. Each column is read as numbers, dates, truth values or text, in
+    the locale that explains all its cells.
 
-    - `sheet`: a sheet's name, or its place from 0.
-    - `header`: the number of rows above the columns' names, or `None` if there are no names.
-    - `encoding`, `delimiter`: those of a text file.
-    - `decimal`: `"."` or `","`, for columns such as `1,234` that can be read both ways.
-    - `dayfirst`: the order in dates such as `01/02/2024`.
-    - `missing`: more words or numbers that mean "no value".
-    - `text`: columns to keep as they are typed.
-    - `numbers`: columns to read as numbers, though they look like codes.
-    - `skip_rows`: rows to leave out, counted from 1 as in the messages.
+    Parameters
+    ----------
+    path
+        The file.
+    sheet
+        A workbook's sheet, by name or by its place from 0. By default, the one that holds a table.
+    header
+        The number of rows above the columns' names, or `None` if there are no names.
+    encoding
+        That of a text file. By default UTF-8, UTF-16, Western Windows or Shift-JIS, whichever fits.
+    delimiter
+        That of a text file. By default a comma, semicolon, tab, bar or space, whichever fits.
+    decimal
+        `"."` or `","`, for columns such as `1,234` that can be read both ways.
+    dayfirst
+        Whether the day comes first in dates such as `01/02/2024`.
+    missing
+        More words or numbers that mean "no value".
+    text
+        Columns to keep as they are typed.
+    numbers
+        Columns to read as numbers, though they look like codes.
+    skip_rows
+        Rows to leave out, counted from 1 as in the messages.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The file's columns, under their names. Whole numbers without gaps are integers, and other numbers are floats. A
+        percentage is a share, and a time of day or a duration is a number of days.
+
+    Raises
+    ------
+    TableError
+        If the file cannot be read, or can be read in two ways. The message names the option that settles it.
+
+    Warns
+    -----
+    TableNote
+        For each judgement that the file's owner should know of, such as a total that was left out.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("rents.csv").write_text("since;rent\\n31.01.2024;1.250,50\\n02.03.2024;980\\n")
+    >>> pi.read_table("rents.csv")
+           since    rent
+    0 2024-01-31  1250.5
+    1 2024-03-02   980.0
     """
     table = open_table(**locals())
     for note in table.notes:
