@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import joblib
 import numpy as np
 import pandas as pd
 import torch
@@ -90,17 +91,18 @@ def _train(job: Job, splits: list[Split], x: np.ndarray, threads: int | None) ->
     "All the runs as one stack. `x` is shaped `(runs, rows, inputs)`."
     problem, protocol = job.problem, job.protocol
     architecture = protocol.architecture(x.shape[-1], None if problem.classes is None else len(problem.classes))
-    y = np.concatenate([network_targets(problem, rows, architecture.sizes[-1]) for rows in splits], dtype=np.float32)
+    targets = [network_targets(problem, rows, architecture.sizes[-1])[rows.known] for rows in splits]
     starts = [initial_parameters(architecture, 1, np.random.default_rng(s.seed), protocol.start) for s in splits]
-    offsets = list(zip(splits, range(0, len(y), len(problem.y)), strict=True))
+    ends = np.cumsum([len(part) for rows in splits for part in (rows.train, rows.validation)])
+    places = np.split(np.arange(ends[-1]), ends[:-1])  # training and validation rows by turns
     return train(
         architecture,
         torch.cat(starts),
-        x.reshape(-1, x.shape[-1]),
-        y,
-        Rows.of([rows.train + offset for rows, offset in offsets]),
+        np.concatenate([inputs[rows.known] for inputs, rows in zip(x, splits, strict=True)]),
+        np.concatenate(targets, dtype=np.float32),
+        Rows.of(places[::2]),
         protocol.schedule(job.method),
-        validation=Rows.of([rows.validation + offset for rows, offset in offsets]) if protocol.validation else None,
+        validation=Rows.of(places[1::2]) if protocol.validation else None,
         rng=splits[0].seed,
         device=job.device,
         n_jobs=threads,
@@ -131,7 +133,7 @@ BASELINES: dict[str, dict[str, Callable[[Protocol], Any]]] = {  # for each task;
 }
 
 # %% ../../nbs/studies/02_trials.ipynb #88cf4368
-def _estimator_run(job: Job, rows: Split) -> _Run:
+def _estimator_run(job: Job, rows: Split, threads: int | None) -> _Run:
     problem, method, protocol = job.problem, job.method, job.protocol
     baseline = isinstance(method, str)
     model = BASELINES[problem.task][method](protocol) if baseline else clone(method)
@@ -139,7 +141,8 @@ def _estimator_run(job: Job, rows: Split) -> _Run:
     model.set_params(**dict.fromkeys(unset, rows.seed))
     if baseline:
         x = scaled(problem, protocol, rows)
-        model.fit(x[rows.known], problem.y[rows.known])
+        with joblib.parallel_config("threading", n_jobs=threads or -1):  # a forest's trees grow side by side
+            model.fit(x[rows.known], problem.y[rows.known])
         return _Run(model.predict(x), model.feature_importances_ if method == "forest" else model.coef_)
     model.fit(problem.table.iloc[rows.known], problem.given_y[rows.known].to_numpy())
     predicted = model.predict(problem.table)
@@ -224,7 +227,7 @@ def run_trial(job: Job, threads: int | None = None) -> Trial:
     "Train a rule, an estimator or a baseline on every split. The number of `threads` does not change the result."
     splits = [split(job.problem, job.protocol, job.seed, run) for run in range(job.runs)]
     if not is_rule(job.method):
-        return _trial(job, splits, [_estimator_run(job, rows) for rows in splits], None)
+        return _trial(job, splits, [_estimator_run(job, rows, threads) for rows in splits], None)
     x = np.stack([scaled(job.problem, job.protocol, rows).astype(np.float32) for rows in splits])
     history = _train(job, splits, x, threads)
     runs = [_network_run(job.problem, rows, history, run, x[run]) for run, rows in enumerate(splits)]
