@@ -22,6 +22,9 @@ class Family(ABC):
 
     name: str
     linear_model: str  # what statisticians call a network of this family without hidden layers
+    quadratic = False  # whether the loss is a parabola, so that its curvature is the same everywhere
+    saturates = False  # whether the curvature vanishes wherever a model is sure
+    exponential = False  # whether the mean is the output's exponential
 
     @abstractmethod
     def loss(self, z: Any, y: Any) -> Any:
@@ -72,6 +75,7 @@ class Squared(Family):
     "A number, with half the squared error."
 
     name, linear_model = "squared", "linear regression"
+    quadratic = True
 
     def loss(self, z: Any, y: Any) -> Any:
         return ((z - y) ** 2).sum(-1) / 2
@@ -96,6 +100,7 @@ class Logistic(Family):
     "Two classes, with one output: the log-odds of the second."
 
     name, linear_model = "logistic", "logistic regression"
+    saturates = True
 
     def loss(self, z: Any, y: Any) -> Any:
         xp = array_namespace(z)
@@ -151,6 +156,8 @@ LEAST_DEVIANCE = 1e-12  # less is the rounding error of a constant target
 
 class Tweedie(Family):
     "An amount whose variance grows as a `power` of its mean, from 1 to 2. The output is the mean's logarithm."
+
+    exponential = True
 
     def __init__(self, name: str, power: float, linear_model: str) -> None:
         self.name, self.power, self.linear_model = name, power, linear_model

@@ -12,7 +12,7 @@ from typing import Protocol
 import numpy as np
 from scipy import linalg, sparse
 
-from ..engine.families import Family, Squared, Tweedie
+from ..engine.families import Family
 from ..engine.sparse_rows import banded_gram
 from ..features.encoding import Column, Encoder, Values
 from ..features.numbers import Numbers
@@ -164,7 +164,7 @@ class Student:
         self.family, self.teachers, self.wanted, self.shown = family, teachers, family.mean(teachers), shown
         self.coefficients: dict[Block, np.ndarray] = {}
         self.fitted, self.curvature = np.zeros_like(teachers), reduce(np.maximum, family.curvature(teachers).T)
-        least = np.finfo(np.float32).tiny if isinstance(family, Squared | Tweedie) else CLASS_ANCHOR / outputs
+        least = CLASS_ANCHOR / outputs if family.saturates else np.finfo(np.float32).tiny
         self.anchor = ANCHOR * self.curvature.mean() + least
         self._weigh(self.curvature)
         self.residual = self.weight[:, None] * teachers  # the first step is plain weighted least squares
@@ -175,7 +175,7 @@ class Student:
     def refresh(self, weights: bool = False) -> None:
         "Work out the residuals afresh, and perhaps the `weights`, as the larger of the teachers' and the student's."
         misses = self.teachers - self.fitted
-        if isinstance(self.family, Tweedie):
+        if self.family.exponential:
             pull, at = self.curvature[:, None] * misses, self.teachers
         else:
             pull, at = self.family.residual(self.fitted, self.wanted), self.fitted

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -22,7 +23,7 @@ from .markup import MOST_ROWS_SHOWN, as_html, readable
 from ..model.scoring import why_none_held_out
 
 # %% auto #0
-__all__ = ['LOW_FIDELITY', 'LEADING_PAIRS', 'SLIGHT', 'Details', 'Words', 'Explanation']
+__all__ = ['LOW_FIDELITY', 'LEADING_PAIRS', 'SLIGHT', 'Tables', 'Facts', 'Details', 'Chances', 'Words', 'Explanation']
 
 # %% ../../nbs/interpretation/19_explanation.ipynb #7f0e8d15
 def _for_other_class(table: pd.DataFrame) -> pd.DataFrame:
@@ -76,7 +77,7 @@ LOW_FIDELITY, LEADING_PAIRS = 0.7, 5
 SLIGHT = 0.02  # of the leading term's size; distillation leaves about this much on terms that a model ignores
 
 
-def _notable(why: Explanation) -> tuple[pd.Series, pd.DataFrame]:
+def _notable(why: Facts) -> tuple[pd.Series, pd.DataFrame]:
     "Whether each column is notable, and the interactions that are."
     table, pairs = why.table, why.interactions
     if why.tested:
@@ -88,7 +89,7 @@ def _notable(why: Explanation) -> tuple[pd.Series, pd.DataFrame]:
     return (table["importance"] > least) | table.index.isin([*pairs["first"], *pairs["second"]]), pairs
 
 # %% ../../nbs/interpretation/19_explanation.ipynb #2f73e46a
-def _with_multiplier(why: Details, table: pd.DataFrame, of: str) -> pd.DataFrame:
+def _with_multiplier(why: Tables, table: pd.DataFrame, of: str) -> pd.DataFrame:
     if why.multiplies:
         table.insert(list(table).index(of), "multiplier", np.exp(table[of]))
     return table
@@ -98,7 +99,7 @@ def _rankings(findings: Findings, target: Target) -> dict[Any, Ranking]:
     return dict(zip(target.classes.tolist(), findings.rankings, strict=True)) if findings.rankings else {}
 
 
-def _ranking(why: Details) -> Ranking:
+def _ranking(why: Chances) -> Ranking:
     if why.label is None:
         raise ValueError("A regression has no chances to judge. For the uncertainty of a number, use predict_interval.")
     if why.foreign:
@@ -108,100 +109,63 @@ def _ranking(why: Details) -> Ranking:
     return why.rankings[why.label]
 
 # %% ../../nbs/interpretation/19_explanation.ipynb #24baeab6
-class Details:
-    "The tables that an explanation gives on request."
+class Tables:
+    "The figures for every column and pair."
 
     _source: tuple[Findings, Encoder, Side]
-    label: Any
     multiplies: bool
-    foreign: bool
-    scores: pd.DataFrame | None
-    rankings: dict[Any, Ranking]
 
-    def curve(self, name: Hashable) -> pd.DataFrame:
-        """A column's contribution at each of its knots or levels, with a 95% band and the share of the rows there.
-
-        The curve is straight between knots and flat beyond them. A last value of NaN stands for gaps."""
-        return _with_multiplier(self, _curve(*self._source, name), "contribution")
-
-    def pair(self, first: Hashable, second: Hashable) -> pd.DataFrame:
-        """What two columns add together, beyond their curves, at each pair of knots or levels.
-
-        `share` is that of the rows there. The surface is straight between knots, and each line averages to zero."""
-        return _with_multiplier(self, _pair(*self._source, (first, second)), "contribution")
-
-    def calibration(self) -> pd.DataFrame:
-        "Groups of held-out rows: their `predicted` chance of `label`, and its `observed` share with a 95% interval."
-        return _ranking(self).calibration()
-
-    def thresholds(self) -> pd.DataFrame:
-        "For each `threshold` on the chance of `label`: the share of held-out rows `flagged`, `precision` and `recall`."
-        return _ranking(self).thresholds()
-
-# %% ../../nbs/interpretation/19_explanation.ipynb #0a458263
-class Words:
-    "What an explanation says, and how it is shown."
-
-    table: pd.DataFrame
-    leading_pairs: Any
-
-    def describe(self, name: Hashable, second: Hashable = None) -> str:
-        """What a column does, or how it acts together with a `second`, in plain words.
-
-        Parameters
-        ----------
-        name : column name
-            One of `table`.
-        second : column name, optional
-            Its partner in one of `interactions`.
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row for each column, the most important first. Sizes are in the explanation's `unit`.
 
         Returns
         -------
-        str
-            The direction, and sizes between the column's own values: in the target's units, as factors for a
-            count or a cost, or as the chances of `label` for an otherwise average row.
+        DataFrame
+            Indexed by the columns' names. Without targets, it lacks `low`, `high`, `detected`, `correlation` and
+            `relative`. A model from elsewhere has `collective` and `relative` only if it is a stack of linear layers.
+
+            - `multiplier`: only for a count or a cost; the exponential of `effect`.
+            - `effect`: the curve's overall slope, per standard deviation of the column. With two levels it points
+              toward the later one. With more it has no direction, and equals `importance`.
+            - `low`, `high`: a 95% interval for `effect`.
+            - `importance`: the standard deviation of the column's contribution, over the rows.
+            - `detected`: whether the column can be told from noise, alone or in a pair.
+            - `shape`: "rises", "falls", "bends" or "levels"; "flat" if the column contributes nothing.
+            - `collective`: the papers' collective weight, from the multiplied-out layers. It is not in `unit`.
+            - `correlation`: Pearson's, of the column with the target; with over two levels, the correlation ratio.
+            - `relative`: `collective` over `correlation`; 0 where the correlation's size is under 0.05.
 
         Examples
         --------
-        >>> import pandas as pd, potential_info as pi
-        >>> houses = pd.DataFrame({"waterfront": ["No", "No", "No", "Yes"] * 50})
-        >>> why = pi.explain(lambda X: 132_000.0 * (X["waterfront"] == "Yes"), houses, name="price")
-        >>> why.describe("waterfront")
-        'waterfront: higher for “Yes” than for “No”. From “No” to “Yes”, price rises by 132,000.'
+        >>> why.table.loc["Seniority", ["shape", "detected"]].to_dict()
+        {'shape': 'rises', 'detected': True}
         """
-        return wording.sentence(self, name) if second is None else wording.pair_sentence(self, name, second)
+        return _with_multiplier(self, _table(*self._source), "effect")
 
-    @property
-    def summary(self) -> list[str]:
-        "A few plain sentences, the gravest first."
-        return list(wording.summary(self))
+    @cached_property
+    def interactions(self) -> pd.DataFrame:
+        """The pairs of columns that act together most, the strongest first.
 
-    def _parts(self) -> list[pd.DataFrame]:
-        return [self.leading_pairs, self.table] if len(self.leading_pairs) else [self.table]
+        Returns
+        -------
+        DataFrame
+            A row for each pair in the card, and for up to ten of the next best.
 
-    def __repr__(self) -> str:
-        tables = [part.to_string(float_format=readable, max_rows=MOST_ROWS_SHOWN) for part in self._parts()]
-        return "\n\n".join(["\n".join(self.summary), *tables])
+            - `first`, `second`: the two columns' names.
+            - `strength`: the standard deviation of the pair's surface over the rows, as `importance` is a curve's.
+            - `detected`: whether the pair can be told from noise. It is absent if there were no targets.
 
-    def _repr_html_(self) -> str:
-        return as_html(self.summary, self._parts())
+        Examples
+        --------
+        >>> list(why.interactions)
+        ['first', 'second', 'strength', 'detected']
+        """
+        return _interactions(*self._source)
 
-# %% ../../nbs/interpretation/19_explanation.ipynb #276c2363
-class Explanation(Details, Words):
-    """Why a model predicts what it does, for the class `label` (`None` in regression), in `unit`.
-
-    - `table`: a row for each column, most important first.
-    - `multiplies`: `unit` is a logarithm, so tables add a `multiplier`, and figures are `shown_in` multipliers.
-    - `fidelity`: the share of the variance of the model's output that the curves explain.
-    - `interactions`: pairs of columns, strongest first, and whether each is `detected`.
-    - `baseline`: the output for an average row. `scores`: held-out scores, beside simpler models'.
-    - `collapsed`: the networks do no better than a constant. `cautions`: what makes the table suspect.
-    - `dependence`: sentences on repeated subjects and neighbouring rows, if any were given or found.
-    - `monotone`: the constrained columns, with 1 if `unit` never falls as the column rises, and -1 if it never rises.
-    - `left_out`: unused columns, with the reasons. `rows`: how many were used, and how many of those were repeated.
-    - `foreign`: the model was trained elsewhere. `tested`: there were targets; without, no intervals and no `detected`.
-    - `notable`, `notable_pairs`: the columns and pairs that are detected, or if untested, that the model leans on.
-    """
+# %% ../../nbs/interpretation/19_explanation.ipynb #0a458263
+class Facts(Tables):
+    "What holds of the whole model, for one class."
 
     def __init__(self, fitted: Fitted, label: Any = None, estimator: Any = None) -> None:
         findings, target, encoder = fitted.findings, fitted.predictor.target, fitted.predictor.encoder
@@ -210,8 +174,6 @@ class Explanation(Details, Words):
         self.label, self.target, self.unit = side.label, target.name, target.unit(side.label)
         self.multiplies = isinstance(target, Rate)
         self.shown_in = f"multiplier of {target.quantity}" if isinstance(target, Rate) else self.unit
-        self.table = _with_multiplier(self, _table(*self._source), "effect")
-        self.interactions = _interactions(*self._source)
         self.notable, self.notable_pairs = _notable(self)
         self.fidelity = float(findings.pairs.fidelity()[side.output])
         self.baseline = side.sign * float(findings.curves.baseline[side.output])
@@ -226,15 +188,245 @@ class Explanation(Details, Words):
         self.toward = {c.name: c.levels[1] for c in encoder.columns if isinstance(c, Levels) and c.directed}
 
     def explain(self, label: Any = None) -> Self:
-        "The same findings, for another class."
+        """The same findings, for another class. Nothing is fitted again.
+
+        Parameters
+        ----------
+        label
+            One of the model's classes; by default the last.
+
+        Returns
+        -------
+        Explanation
+
+        Examples
+        --------
+        >>> why.explain("bad").unit
+        'log-odds of Status = bad'
+        """
         return type(self)(self.fitted, label, self.estimator)
 
     @property
     def misleads(self) -> bool:
-        "Whether the networks learned so much beyond the curves that `table` alone gives a wrong picture."
+        "Whether `fidelity` is under 0.7 though the networks learned, so that `table` alone gives a wrong picture."
         return self.fidelity < LOW_FIDELITY and not self.collapsed
 
     @property
     def leading_pairs(self) -> pd.DataFrame:
-        "The interactions to show before `table`: the strongest if it misleads, or else none."
+        "The rows of `interactions` to show before `table`: the five strongest if it `misleads`, or else none."
         return self.interactions.head(LEADING_PAIRS if self.misleads else 0)
+
+# %% ../../nbs/interpretation/19_explanation.ipynb #276c2363
+class Details(Facts):
+    "One column's curve, or one pair's surface."
+
+    def curve(self, name: Hashable) -> pd.DataFrame:
+        """What a column adds to the baseline. The curve is straight between knots, and flat beyond them.
+
+        Parameters
+        ----------
+        name
+            A column of `table` that was not left out.
+
+        Returns
+        -------
+        DataFrame
+            - `value`: a knot or a level. A last value of NaN stands for gaps.
+            - `multiplier`: only for a count or a cost; the exponential of `contribution`.
+            - `contribution`: what the column adds at that value, in `unit`. It averages to about zero over the rows.
+            - `low`, `high`: a 95% interval for the contribution at that one value. Absent if there were no targets.
+            - `share`: the share of the rows at the level, or around the knot.
+
+        Examples
+        --------
+        >>> why.curve("Records")[["value", "share"]].round(2)
+          value  share
+        0    no   0.83
+        1   yes   0.17
+        """
+        return _with_multiplier(self, _curve(*self._source, name), "contribution")
+
+    def pair(self, first: Hashable, second: Hashable) -> pd.DataFrame:
+        """What two columns add together, beyond their own curves.
+
+        Parameters
+        ----------
+        first, second
+            The columns of one row of `interactions`, in either order.
+
+        Returns
+        -------
+        DataFrame
+            A row for each point of the surface, which is straight between knots. Each of its lines averages to zero.
+
+            - `first`, `second`: a knot or a level of each column.
+            - `multiplier`: only for a count or a cost; the exponential of `contribution`.
+            - `contribution`: what the pair adds there, in `unit`.
+            - `share`: the share of the rows there.
+
+        Examples
+        --------
+        >>> strongest = why.interactions.iloc[0]
+        >>> list(why.pair(strongest["first"], strongest["second"]))
+        ['first', 'second', 'contribution', 'share']
+        """
+        return _with_multiplier(self, _pair(*self._source, (first, second)), "contribution")
+
+# %% ../../nbs/interpretation/19_explanation.ipynb #a37992ad
+class Chances(Facts):
+    "How a classifier's chances fare on the held-out rows."
+
+    def calibration(self) -> pd.DataFrame:
+        """Whether the chances of `label` can be believed. It needs a classifier with held-out rows.
+
+        Returns
+        -------
+        DataFrame
+            A row for each of up to ten groups of held-out rows, from the lowest chances to the highest.
+
+            - `predicted`: the group's mean chance of `label`.
+            - `observed`: the share of the group that has that label.
+            - `low`, `high`: Wilson's 95% interval for `observed`.
+            - `share`: the group's share of the rows.
+
+        Examples
+        --------
+        >>> groups = why.calibration()
+        >>> bool((groups["predicted"] - groups["observed"]).abs().mean() < 0.05)
+        True
+        """
+        return _ranking(self).calibration()
+
+    def thresholds(self) -> pd.DataFrame:
+        """What flagging rows by their chance of `label` would do. It needs a classifier with held-out rows.
+
+        Returns
+        -------
+        DataFrame
+            About a hundred thresholds, the highest first.
+
+            - `threshold`: a row is flagged if its chance is at least this.
+            - `flagged`: the share of the held-out rows that are flagged.
+            - `precision`: the share of the flagged rows that have the label.
+            - `recall`: the share of the rows with the label that are flagged.
+
+        Examples
+        --------
+        >>> row = why.explain("bad").thresholds().query("recall >= 0.8").iloc[0]
+        >>> bool(row["flagged"] < 0.5)
+        True
+        """
+        return _ranking(self).thresholds()
+
+# %% ../../nbs/interpretation/19_explanation.ipynb #c50dab6f
+class Words(Facts):
+    "What an explanation says, and how it is shown."
+
+    def describe(self, name: Hashable, second: Hashable = None) -> str:
+        """What a column does, or how it acts together with a `second`, in plain words.
+
+        Parameters
+        ----------
+        name
+            A column of `table`.
+        second
+            Its partner in one of `interactions`.
+
+        Returns
+        -------
+        str
+            The direction, and sizes between the column's own values: in the target's units, as factors for a
+            count or a cost, or as the chances of `label` for an otherwise average row.
+
+        Examples
+        --------
+        >>> houses = pd.DataFrame({"waterfront": ["No", "No", "No", "Yes"] * 50})
+        >>> why = pi.explain(lambda X: 132_000.0 * (X["waterfront"] == "Yes"), houses, name="price")
+        >>> why.describe("waterfront")
+        'waterfront: higher for “Yes” than for “No”. From “No” to “Yes”, price rises by 132,000.'
+        """
+        return wording.sentence(self, name) if second is None else wording.pair_sentence(self, name, second)
+
+    @property
+    def summary(self) -> list[str]:
+        """A few plain sentences on the model, the gravest first.
+
+        Returns
+        -------
+        list of str
+            Warnings, then the leading columns and pairs, then a key to `table`.
+
+        Examples
+        --------
+        >>> why.summary[-1]
+        'Effects describe the model. They are not causes.'
+        """
+        return list(wording.summary(self))
+
+    def _parts(self) -> list[pd.DataFrame]:
+        return [self.leading_pairs, self.table] if len(self.leading_pairs) else [self.table]
+
+    def __repr__(self) -> str:
+        tables = [part.to_string(float_format=readable, max_rows=MOST_ROWS_SHOWN) for part in self._parts()]
+        return "\n\n".join(["\n".join(self.summary), *tables])
+
+    def _repr_html_(self) -> str:
+        return as_html(self.summary, self._parts())
+
+# %% ../../nbs/interpretation/19_explanation.ipynb #1b6dad3e
+class Explanation(Details, Chances, Words):
+    """Why a model predicts what it does. It comes from `model.explain()` or `pi.explain(model, X)`.
+
+    In a notebook it shows as its `summary` and its `table`. Pairs are in `interactions`.
+
+    Attributes
+    ----------
+    target : str
+        The name of what is predicted.
+    label : class or None
+        The class that is explained; `None` in regression.
+    unit : str
+        What effects and contributions are measured in: the target itself, log-odds, or the log of a rate.
+    multiplies : bool
+        Whether `unit` is the log of a count or a cost. The tables then have a `multiplier` too.
+    shown_in : str
+        What the figures' axes are in: `unit`, or multipliers.
+    baseline : float
+        The output, in `unit`, for an average row: one to which no curve or pair adds anything.
+    fidelity : float
+        The share of the variance of the model's output that the curves alone explain.
+    scores : DataFrame or None
+        Held-out scores of the `networks`, their `compressed` card, a linear model and a `constant`; `None` if no rows
+        were held out. The columns are `accuracy`, `log_loss`, `auc` and `brier` for classes; `rmse` and `r2` for a
+        number; `deviance` and `d2`, the share of it that is explained, for a count or a cost.
+    collapsed : bool
+        Whether the networks do no better than a constant. Nothing is then detected.
+    failed : int
+        How many networks diverged or collapsed, and are not part of the model.
+    cautions : tuple of str
+        Sentences on what makes the table suspect.
+    dependence : tuple of str
+        Sentences on repeated subjects and neighbouring rows, if any were given or found.
+    monotone : dict
+        For each constrained column, 1 if the output never falls as it rises, and -1 if it never rises.
+    toward : dict
+        For each column of two levels, the one toward which its effect points.
+    left_out : dict
+        For each column that the model does not use, the reason.
+    rows : dict
+        How many rows were `used`, how many of those were `repeated`, and how many were left out for each reason.
+    foreign : bool
+        Whether the model was trained elsewhere.
+    tested : bool
+        Whether there were targets. Without them there are no intervals, and no `detected`.
+    notable : Series of bool
+        For each column, whether it is detected; or without targets, whether the model leans on it.
+    notable_pairs : DataFrame
+        The rows of `interactions` that are notable in the same sense.
+
+    Examples
+    --------
+    >>> why = model.explain()
+    >>> why.unit, why.fidelity > 0.9, why.table.index[0]
+    ('log-odds of Status = good', True, 'Amount')
+    """

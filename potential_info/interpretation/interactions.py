@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.families import Family, Squared
+from ..engine.families import Family
 from ..features.encoding import Column, Encoder, Values
 from ..features.numbers import Numbers
 from .design import Hats, wide_columns
@@ -115,7 +115,7 @@ class Distillation:
         ]
         self.surfaces: list[Surface] = []
         self.kept, self.optimism = 0, 1.0
-        for weights in (not isinstance(family, Squared), False, False):
+        for weights in (not family.quadratic, False, False):
             self.backfit(self.main_effects, weights)
 
     @property

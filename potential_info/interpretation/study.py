@@ -15,7 +15,6 @@ import pandas as pd
 from scipy import sparse
 
 from ..compression import relative_weights
-from ..engine.families import Squared
 from ..features.numbers import Numbers
 from ..features.observations import Encoded
 from .design import Hats, Inputs
@@ -110,7 +109,7 @@ def _slopes(study: Study, k: int) -> Slopes:
 def _evidence(study: Study, slopes: Slopes, rows: Residuals) -> tuple[Evidence, list[Evidence]]:
     "That on the joint curves, and that for each column in use."
     model = study.model
-    robust = ROBUST_FOR_NUMBERS if isinstance(study.data.target.family, Squared) else ROBUST_FOR_CLASSES
+    robust = ROBUST_FOR_NUMBERS if study.data.target.family.quadratic else ROBUST_FOR_CLASSES
     joint = debias(study.inputs, slopes[model.curves], prior_scales(study.inputs), rows, robust)
     own = {}
     for wide in model.wide:

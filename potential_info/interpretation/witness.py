@@ -13,7 +13,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg
 
-from ..engine.families import Squared
 from .detection import SURFACE_FOLDS, surface_from_others
 from .distillation import Block
 from .inference import Residuals, Verdicts
@@ -42,7 +41,7 @@ def _regression(study: Study, y: np.ndarray, weight: np.ndarray) -> tuple[Slopes
     ridge, levels = prior_scales(inputs) ** -2.0, {wide: wide.hats.head(len(y)) for wide in model.wide}
     slopes: dict[Block, np.ndarray] = {wide: np.zeros(wide.hats.size) for wide in model.wide}
     slopes[model.curves] = np.zeros(inputs.width)
-    for _ in range(1 if isinstance(family, Squared) and not levels else NEWTON_STEPS):
+    for _ in range(1 if family.quadratic and not levels else NEWTON_STEPS):
         gram = inputs.gram(weight * family.curvature(output).clip(LEAST_CURVATURE)) + np.diag(ridge)
         gradient = inputs.transposed_times(weight * family.residual(output, y)) - ridge * slopes[model.curves]
         slopes[model.curves] += (step := linalg.cho_solve(linalg.cho_factor(gram), gradient))
