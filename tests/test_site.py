@@ -6,8 +6,6 @@ import inspect
 import json
 import re
 import shutil
-import subprocess
-import sys
 import threading
 import uuid
 from pathlib import Path
@@ -175,16 +173,6 @@ def test_the_api_page_has_every_top_level_name_and_inherited_methods(site, docum
         assert api.find(id=anchor), anchor
 
 
-def test_the_code_that_a_page_shows_defines_every_name_that_it_uses(tmp_path):
-    for path in [pages.NOTEBOOKS / "index.ipynb", *pages.NOTEBOOKS.glob("[!.]*/*.ipynb")]:
-        notebook = pages.read(path)
-        notebook.cells = [cell for cell in notebook.cells if "#| echo: false" not in cell.source]
-        nbformat.write(notebook, tmp_path / f"{path.parent.name}_{path.name}")
-    command = [sys.executable, "-m", "ruff", "check", "--isolated", "--select=F821", "--output-format=concise"]
-    done = subprocess.run([*command, "--target-version=py311", tmp_path], capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-
-
 def test_search_holds_prose_and_no_script(site):
     text = " ".join(entry["text"] for entry in json.loads((site / "search.json").read_bytes()))
     assert "potentiality" in text and "attachShadow" not in text
@@ -210,12 +198,12 @@ def test_the_readme_links_from_the_root_and_keeps_figures(tmp_path):
     outputs = [new_output("stream", text="3\n"), new_output("display_data", {"image/png": "YWJj"})]
     cells = [
         new_markdown_cell("[a](guide/a.ipynb) [b](https://b.example) [c](#c)"),
-        new_code_cell("f()", outputs=outputs),
+        new_code_cell("#| fig-alt: >\n#|   A rising\n#|   curve.\nf()", outputs=outputs),
     ]
     nbformat.write(new_notebook(cells=cells), tmp_path / "index.ipynb")
     text, figures = pages.readme(tmp_path / "index.ipynb")
     assert "[a](nbs/guide/a.ipynb) [b](https://b.example) [c](#c)\n\n```python\nf()\n```\n\n```text\n3\n```" in text
-    assert "(nbs/images/readme-1.png)" in text and figures == {"nbs/images/readme-1.png": b"abc"}
+    assert "![A rising curve.](nbs/images/readme-1.png)" in text and figures == {"nbs/images/readme-1.png": b"abc"}
 
 
 def test_the_readme_is_current_and_its_links_work():

@@ -2,6 +2,7 @@
 
 import base64
 import re
+import textwrap
 from pathlib import Path
 
 import nbformat
@@ -18,6 +19,8 @@ RESULT_LINK = re.compile(r'(\]\(|href=")\.\./\.\./benchmarks/(?=results/)')  # t
 NBDEV_DIRECTIVE = re.compile(r"^#\| *(hide|export\w*|default_exp)\b.*\n?", re.MULTILINE)
 QUARTO_DIRECTIVE = re.compile(r"^#\|.*\n?", re.MULTILINE)
 IMPORTS = re.compile(r"(?:(?:from|import) [\w., ]+(?:\([^)]*\))?(?:\n+|$))+|from __future__.*", re.DOTALL)
+UNSEEN = re.compile(r"^#\| *(hide|echo: *false)\b", re.MULTILINE)
+PYTHON_BLOCK = re.compile(r"^ *```(?:python|py)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 RELATIVE_LINK = re.compile(r"(?<=\]\()(?!#|\w+:)")
 MERMAID = re.compile(r"^```mermaid$", re.MULTILINE)  # as GitHub and JupyterLab write it; Quarto wants braces
 COMPACT = '%%{init: {"flowchart": {"nodeSpacing": 20, "rankSpacing": 35, "padding": 8}}}%%'  # to fit a phone
@@ -41,6 +44,20 @@ def read(path: Path) -> NotebookNode:
             cell.source = INCLUDE.sub(lambda m: (ROOT / "benchmarks" / m[1]).read_text(encoding="utf-8"), cell.source)
     notebook.cells = [cell for cell in notebook.cells if cell.source.strip()]
     return notebook
+
+
+def shows_code(cell: NotebookNode) -> bool:
+    return cell.cell_type == "code" and not UNSEEN.search(cell.source)
+
+
+def alt_text(cell: NotebookNode) -> str:
+    """What the cell's `#| fig-alt:` says of its figure, on one line."""
+    options = yaml.safe_load("".join(line[3:] for line in QUARTO_DIRECTIVE.findall(cell.source))) or {}
+    return " ".join(options.get("fig-alt", "").split())
+
+
+def python_blocks(prose: str) -> list[str]:
+    return [textwrap.dedent(block) for block in PYTHON_BLOCK.findall(prose)]
 
 
 def fenced(text: str, language: str = "") -> str:
@@ -78,14 +95,14 @@ def readme(path: Path = NOTEBOOKS / "index.ipynb") -> tuple[str, dict[str, bytes
     for cell in read(path).cells:
         if cell.cell_type == "markdown":
             blocks.append(RELATIVE_LINK.sub("nbs/", cell.source.strip()))
-        elif cell.cell_type == "code" and "#| echo: false" not in cell.source:
+        elif shows_code(cell):
             blocks.append(fenced(QUARTO_DIRECTIVE.sub("", cell.source), "python"))
         for output in cell.get("outputs", []):
             data = output.get("data") or {"text/plain": output.text}
             if "image/png" in data:
                 name = f"nbs/images/readme-{len(figures) + 1}.png"
                 figures[name] = base64.b64decode(data["image/png"])
-                blocks.append(f"![Figure {len(figures)}]({name})")
+                blocks.append(f"![{alt_text(cell)}]({name})")
             elif SCRIPT not in data and "data-explorer" not in data.get("text/html", ""):
                 blocks.append(data.get("text/markdown") or fenced(data["text/plain"], "text"))
     return "\n\n".join(blocks) + "\n", figures
