@@ -5,12 +5,13 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from harness import publish
+from harness import COUNT, at_most, judged, publish
 from peers import recorded
 from public_tables import SETS, SPLITS, geometric_mean, tables
 
 RATIOS = ["Networks / CatBoost", "Card / EBM", "Networks' score / test", "Card's score / test"]
 SEED_ROWS = 1000
+MEAN_TARGETS = {"structured": (0.98, 0.98), "tables": (0.96, 1.0)}  # for the networks, and for the card
 
 
 def agreement(table, model):
@@ -44,18 +45,24 @@ def shown(results):
 
 def main():
     warnings.simplefilter("ignore")
-    peers, parts, everything = recorded(), [], []
+    peers, parts, targets, found, pairs = recorded(), [], [], {}, {}
     for name, title in SETS.items():
         runs = pd.DataFrame([measure(table, split, peers) for split in SPLITS for table in tables(name, split)])
-        results = runs.groupby("Table", sort=False).mean()
-        parts += [f"{title}; the median card has {runs['Pairs'].median():.0f} pairs.", shown(results)]
-        everything.append(results)
-    networks, card = geometric_mean(pd.concat(everything)[RATIOS[2:]])
-    publish(
-        "accuracy",
-        *parts,
-        f"Over all tables, `scores_` is {networks:.3f} times the networks' test loss and {card:.3f} times the card's.",
-    )
+        found[name], pairs[name] = runs.groupby("Table", sort=False).mean(), runs["Pairs"].median()
+        parts += [f"{title}:", shown(found[name])]
+        for ratio, bound in zip(RATIOS[:2], MEAN_TARGETS[name], strict=True):
+            targets.append(at_most(f"{ratio}, {title.lower()}", geometric_mean(found[name][ratio]), bound, "{:.4f}"))
+    everything = pd.concat(found.values())
+    targets += [
+        at_most(f"{RATIOS[0]}, worst table", everything[RATIOS[0]].max(), 1.1),
+        at_most(f"{RATIOS[1]}, worst table", everything[RATIOS[1]].max(), 1.05),
+        at_most("Pairs in the median card of a structured table", pairs["structured"], 20, COUNT),
+        *(
+            at_most(f"{ratio}, off by", abs(geometric_mean(everything[ratio]) - 1), 0.01, "{:.1%}")
+            for ratio in RATIOS[2:]
+        ),
+    ]
+    publish("accuracy", judged(*targets), *parts)
 
 
 if __name__ == "__main__":

@@ -6,8 +6,8 @@ import lightgbm
 import numpy as np
 import pandas as pd
 import shap
-from harness import publish
-from public_tables import geometric_mean, tables
+from harness import at_least, judged, on_cores, publish
+from public_tables import tables
 from scipy import special
 from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 from threadpoolctl import threadpool_limits
@@ -119,9 +119,9 @@ def main():
     shown[["permutation, s", "times as fast"]] = found[["permutation, s", "times as fast"]].map("{:,.0f}".format)
     publish(
         "any_model",
+        judged(at_least(f"Lead over permutation SHAP {on_cores(1)}, worst table", ratios.min(), TARGET, "{:,.0f}×")),
         shown.reset_index(),
-        f"{(ratios >= TARGET).sum()} of {len(ratios)} tables reach {TARGET} times; the least is {ratios.min():,.0f}, "
-        f"and the geometric mean {geometric_mean(ratios):,.0f}. The models are LightGBM's defaults, and times are one "
+        "The models are LightGBM's defaults, and all times, ours too, are one "
         f"core's. Ours is `pi.explain` on the training rows, plus the card's contributions for {ROWS:,} rows drawn "
         "from the test rows. **SHAP's times are scaled** to as many: the permutation explainer's (its defaults, with "
         f"{BACKGROUND} background rows) from {PERMUTED_ROWS} rows, and TreeSHAP's from {TREE_ROWS:,}. Fidelity is the "

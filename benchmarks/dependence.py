@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from harness import publish
+from harness import SHARE, TIMES, at_least, at_most, judged, publish
 from scipy.signal import lfilter
 from sklearn.metrics import r2_score
 
@@ -91,8 +91,17 @@ def main():
     means["Time"] /= means["Time"]["Independent", "no"]
     layouts = {name: "{:.3f}" if name.startswith("R²") else "{:.0%}" for name in means} | {"Time": "{:.1f}×"}
     shown = pd.DataFrame({name: means[name].map(layout.format, na_action="ignore") for name, layout in layouts.items()})
+    alarms = means["Noise detected"].groupby("Given").max()
     publish(
         "dependence",
+        judged(
+            at_most("Noise `detected`, with `groups` or `time`", alarms["yes"], 0.05, SHARE),
+            at_most("Noise `detected`, without", alarms["no"], 0.1, SHARE),
+            at_least("Real effects covered", means["Covered"].min(), 0.9, SHARE),
+            at_most("Error of the R² in `scores_`", (means["R², said"] - means["R², new subjects"]).abs().max(), 0.03),
+            at_most("Time over that for independent rows", means["Time"].max(), 2, TIMES),
+        ),
+        "Each figure is the worst line below.",
         shown.fillna("").reset_index(),
         f"Means over {REPEATS} tables of {ROWS:,} rows; a panel has {SUBJECTS} subjects and no column of ids. The "
         f"{NOISE_COLUMNS} noise columns, the real column `slow` and 64% of the error's variance are constant within a "

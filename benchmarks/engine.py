@@ -16,7 +16,7 @@ import jax.numpy as jnp
 import numpy as np
 import pandas as pd
 import torch
-from harness import best_time, publish
+from harness import CORES, SECONDS, at_least, at_most, best_time, formatted, judged, on_cores, publish
 from joblib import Parallel, delayed
 from sklearn.neural_network import MLPClassifier
 
@@ -34,12 +34,17 @@ CASES = [
     (256, 7, (10,) * 5, 2000),
     (7_500, 8, (10,) * 5, 200),
     (100_000, 8, (10,) * 5, 40),
+    (70, 30, (32, 32), 2000),
+    (256, 30, (32, 32), 2000),
+    (7_500, 30, (32, 32), 200),
     (70, 30, (64, 64), 1000),
     (256, 30, (64, 64), 500),
     (7_500, 30, (64, 64), 60),
     (256, 30, (128, 128), 200),
     (20_000, 30, (128, 128), 20),
 ]
+LEADS = {10: 5, 32: 4, 64: 2, 128: 1}  # the target for each width
+LARGE = 1_000  # rows
 LOOKUP_CASES = [(12, 17), (30, 17), (30, 33), (12, 65), (10, 101)]  # columns, and the inputs of each
 
 
@@ -54,6 +59,14 @@ def ours(x, y, hidden, epochs):
         verbose=False,
         **settings,
     ).fit(x, y)
+
+
+def our_training(x, y, hidden, epochs):
+    """Only what the peers do: no encoding, explanation or card."""
+    architecture = Architecture((x.shape[1], *hidden, 1), "tanh", "logistic")
+    stack = initial_parameters(architecture, NETWORKS, np.random.default_rng(0))
+    rows = Rows.of([np.arange(len(x))] * NETWORKS)
+    training.train(architecture, stack, x, y[:, None], rows, training.Schedule(epochs=epochs))
 
 
 def start(x, hidden):
@@ -147,40 +160,57 @@ def lookup_line(columns, inputs):
     }
 
 
+OURS = {"Our `fit`": ours, "Our training": our_training}
+PEERS = {"torch": batched_torch, "JAX": with_jax, "scikit-learn": scikit_learn}
+
+
+def epoch_seconds(fit, x, y, hidden, epochs):
+    if fit is with_jax:
+        jax_stack.lower(start(x, hidden), x, y.astype("f"), epochs).compile()
+    else:
+        fit(x, y, hidden, 1)  # warm up
+    time.sleep(0.2)  # let the last library's threads fall asleep
+    work = partial(fit, x, y, hidden, epochs)
+    first = best_time(work, 1)
+    return min(first, best_time(work, 2) if first < 4 else first) / epochs
+
+
+def measure(rows, inputs, hidden, epochs, sgemm):
+    x = np.random.default_rng(0).normal(size=(rows, inputs)).astype("f")
+    y = (x[:, 0] + x[:, 1] * x[:, 2] > 0).astype(int)
+    times = {name: epoch_seconds(fit, x, y, hidden, epochs) for name, fit in (OURS | PEERS).items()}
+    sizes, fastest = (inputs, *hidden, 1), min(times[name] for name in PEERS)
+    flops = 2 * NETWORKS * rows * (3 * np.dot(sizes[:-1], sizes[1:]) - inputs * hidden[0])
+    print(rows, hidden, times, flush=True)
+    return (
+        {"Rows": rows, "Layers": f"{inputs}, {len(hidden)}×{hidden[0]}, 1", "Epochs": epochs, "width": hidden[0]}
+        | {name: f"{time * 1e3:,.{3 if time < 1e-3 else 2}f}" for name, time in times.items()}
+        | {"Lead of `fit`": fastest / times["Our `fit`"], "Of training": fastest / times["Our training"]}
+        | {"sgemm": flops / times["Our training"] / sgemm}
+    )
+
+
+def targets(found):
+    for width, lines in found.groupby("width"):
+        for name, column in {"`fit`": "Lead of `fit`", "training alone": "Of training"}.items():
+            measure = f"Width {width}, {name}: lead over the fastest peer {on_cores(CORES)}"
+            yield at_least(measure, lines[column].min(), LEADS[width], "{:.2f}×")
+    for width, shares in found[found["Rows"] > LARGE].groupby("width")["sgemm"]:
+        yield at_least(f"Width {width}: share of sgemm's rate, on large tables", shares.min(), 0.7, "{:.0%}")
+
+
 def main():
     warnings.simplefilter("ignore")
     square = np.ones((2048, 2048), "f")
     sgemm = 2 * 2048**3 / best_time(lambda: square @ square, 10)
-    lines = []
-    for rows, inputs, hidden, epochs in CASES:
-        x = np.random.default_rng(0).normal(size=(rows, inputs)).astype("f")
-        y = (x[:, 0] + x[:, 1] * x[:, 2] > 0).astype(int)
-        times = {}
-        for name, fit in {"Ours": ours, "torch": batched_torch, "JAX": with_jax, "scikit-learn": scikit_learn}.items():
-            work = partial(fit, x, y, hidden, epochs)
-            if fit is with_jax:
-                jax_stack.lower(start(x, hidden), x, y.astype("f"), epochs).compile()
-            else:
-                fit(x, y, hidden, 1)  # warm up
-            time.sleep(0.2)  # let the last library's threads fall asleep
-            first = best_time(work, 1)
-            times[name] = min(first, best_time(work, 2) if first < 4 else first) / epochs
-        sizes = (inputs, *hidden, 1)
-        flops = 2 * NETWORKS * rows * (3 * np.dot(sizes[:-1], sizes[1:]) - inputs * hidden[0])
-        lead = min(time for name, time in times.items() if name != "Ours") / times["Ours"]
-        lines.append(
-            {"Rows": f"{rows:,}", "Layers": f"{inputs}, {len(hidden)}×{hidden[0]}, 1", "Epochs": epochs}
-            | {name: f"{time * 1e3:,.{3 if time < 1e-3 else 2}f}" for name, time in times.items()}
-            | {"Lead": f"{lead:.2f}×", "Target": {10: "5×", 64: "2×", 128: "1×"}[hidden[0]]}
-            | {"Of sgemm": f"{flops / times['Ours'] / sgemm:.0%}"}
-        )
-        print(lines[-1], flush=True)
+    found = pd.DataFrame([measure(*case, sgemm) for case in CASES])
     cold, cached = compile_seconds()
     publish(
         "engine",
-        pd.DataFrame(lines),
-        f"NumPy's sgemm ran at {sgemm / 1e9:.0f} GFLOP/s. The first fit on a machine took {cold:.1f} s, compiling "
-        f"included (target: 10 s), and the first in a later process {cached:.1f} s.",
+        judged(*targets(found), at_most("The first fit on a machine, compiling included", cold, 10, SECONDS)),
+        "Each figure is the worst line below, where times are milliseconds an epoch. "
+        f"NumPy's sgemm ran at {sgemm / 1e9:.0f} GFLOP/s. The first fit in a later process took {cached:.1f} s.",
+        formatted(found.drop(columns=["width", "sgemm"]), "{:.2f}×"),
         "Microseconds for one update of a 32×32 ReLU network on 256 rows, on one core, with dense ramps and by lookup:",
         pd.DataFrame([lookup_line(*case) for case in LOOKUP_CASES]),
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from harness import best_time, publish
+from harness import SECONDS, at_most, best_time, formatted, judged, publish
 from playwright.sync_api import Page, sync_playwright
 
 import potential_info as pi
@@ -64,17 +64,17 @@ def explorers() -> Iterator[tuple[str, Explorer]]:
     yield "100 columns of numbers and one of 5,000 levels", pi.explore(wide.fit(X, X["x0"] + rng.normal(size=len(X))))
 
 
-def drawing(page: Page, case: str, explorer: Explorer) -> dict[str, str]:
+def drawing(page: Page, case: str, explorer: Explorer) -> dict[str, object]:
     page.set_content("<!doctype html>" + explorer.to_html(LIVE_BUDGET))
     times = page.get_by_role("slider", name="Step").evaluate(DRAG)
-    return {"Model": case, "Median step, ms": f"{np.median(times):.1f}", "Slowest of 60, ms": f"{max(times):.1f}"}
+    return {"Model": case, "Median step, ms": np.median(times), "Slowest of 60, ms": max(times)}
 
 
-def retraining(playground: Playground, method: str) -> dict[str, str]:
+def retraining(playground: Playground, method: str) -> dict[str, object]:
     playground.method.value, row = method, {"Method": method}
     for depth in (4, 10):
         playground.depth.value = depth
-        row[f"Depth {depth}, s"] = f"{best_time(lambda: playground.retrain(0)):.2f}"
+        row[f"Depth {depth}, s"] = best_time(lambda: playground.retrain(0))
     return row
 
 
@@ -82,13 +82,18 @@ if __name__ == "__main__":
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1200, "height": 2400})  # tall enough to paint every view
-        steps = [drawing(page, *case) for case in explorers()]
+        steps = pd.DataFrame([drawing(page, *case) for case in explorers()])
     playground = Playground(*pi.datasets.load("wholesale"))
+    retrains = pd.DataFrame([retraining(playground, method) for method in METHODS])
     publish(
         "explorer",
+        judged(
+            at_most("The median step of the slowest model, ms", steps["Median step, ms"].max(), 50, "{:.0f}"),
+            at_most("The slowest retrain", retrains.drop(columns="Method").max(axis=None), 1, SECONDS),
+        ),
         "From a move of the explorer's slider to the end of its frame's layout and paint, in headless Chromium:",
-        pd.DataFrame(steps),
+        formatted(steps, "{:.1f}"),
         "A retrain of the playground on `wholesale`: four networks and logistic regression, scored and packed for the "
         "browser. Best of three.",
-        pd.DataFrame([retraining(playground, method) for method in METHODS]),
+        formatted(retrains, "{:.2f}"),
     )

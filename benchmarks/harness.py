@@ -1,14 +1,16 @@
-"""What every benchmark shares: a timer, and the table that the docs include."""
+"""What every benchmark shares: a timer, targets, and the tables that the docs include."""
 
 import os
 import platform
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
 RESULTS = Path(__file__).parent / "results"
+CORES = os.cpu_count()
 
 
 def best_time(work: Callable[[], object], repeats: int = 3) -> float:
@@ -24,7 +26,47 @@ def best_time(work: Callable[[], object], repeats: int = 3) -> float:
 def hardware() -> str:
     from llvmlite.binding import get_host_cpu_name
 
-    return f"{os.cpu_count()} cores ({get_host_cpu_name()}), {platform.system()}, Python {platform.python_version()}"
+    return f"{CORES} cores ({get_host_cpu_name()}), {platform.system()}, Python {platform.python_version()}"
+
+
+class Target(NamedTuple):
+    """A figure beside the bound that it should keep."""
+
+    measure: str
+    figure: str
+    target: str
+    verdict: str
+
+
+def _target(measure: str, figure: float, relation: str, bound: float, met: bool, layout: str) -> Target:
+    shown = layout.format(figure), f"{relation}\N{NO-BREAK SPACE}{layout.format(bound)}"
+    return Target(measure, *shown, "met" if met else "**missed**")
+
+
+def at_most(measure: str, figure: float, bound: float, layout: str = "{:.3f}") -> Target:
+    return _target(measure, figure, "≤", bound, figure <= bound, layout)
+
+
+def at_least(measure: str, figure: float, bound: float, layout: str = "{:.3f}") -> Target:
+    return _target(measure, figure, "≥", bound, figure >= bound, layout)
+
+
+SHARE, TIMES, SECONDS, COUNT = "{:.1%}", "{:,.1f}×", "{:.2f}\N{NO-BREAK SPACE}s", "{:,.0f}"
+
+
+def on_cores(cores: int) -> str:
+    """What stands beside a peer's name."""
+    return f"({cores} core{'s' * (cores > 1)})"
+
+
+def judged(*targets: Target) -> pd.DataFrame:
+    return pd.DataFrame(targets).rename(columns=str.capitalize)
+
+
+def formatted(table: pd.DataFrame, layout: str) -> pd.DataFrame:
+    """The table with its fractional numbers as text, and blanks for those that are missing."""
+    fractions = table.select_dtypes(float).map(layout.format, na_action="ignore").astype(object).fillna("")
+    return table.assign(**fractions)
 
 
 def publish(name: str, *parts: pd.DataFrame | str) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from harness import publish
+from harness import SHARE, at_least, at_most, formatted, judged, publish
 from public_tables import SETS, tables
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import cross_val_predict
@@ -68,20 +68,24 @@ def real():
         yield {"Table": table.name, "Test rows": len(table.y_test), **found}
 
 
-def percentages(table):
-    return table.assign(**{name: table[name].map("{:.1%}".format) for name in table.select_dtypes(float)})
+def targets(name, table):
+    yield at_most(f"{name}: distance from {LEVEL:.0%}", (table["All rows"] - LEVEL).abs().max(), 0.02, SHARE)
+    yield at_least(f"{name}: noisiest fifth", table["Noisiest fifth"].min(), 0.85, SHARE)
 
 
 if __name__ == "__main__":
     made = pd.DataFrame(simulated()).groupby(["Noise", "Rows"], sort=False, as_index=False).mean()
     found = pd.DataFrame(real())
     means = found.select_dtypes(float).mean()
+    sets = {f"{rows:,} simulated rows": lines for rows, lines in made.groupby("Rows")} | {"Real tables": found}
     publish(
         "intervals",
+        judged(*(target for name, table in sets.items() for target in targets(name, table))),
+        "Each figure is the worst line below.",
         f"The share of new outcomes inside their {LEVEL:.0%} interval. Each simulation is the mean of {len(SEEDS)} "
         f"fits, each tried on {NEW_ROWS:,} new rows; its noisiest fifth is known.",
-        percentages(made.sort_values("Rows", kind="stable")),
+        formatted(made.sort_values("Rows", kind="stable"), SHARE),
         "On the real tables, a random forest of the training rows' absolute residuals picks the noisiest fifth. "
         f"The means are {means['All rows']:.1%} for all rows and {means['Noisiest fifth']:.1%} for that fifth.",
-        percentages(found),
+        formatted(found, SHARE),
     )

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from harness import publish
+from harness import COUNT, TIMES, at_most, judged, publish
 from public_tables import Table, geometric_mean
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.metrics import mean_squared_error
@@ -110,10 +110,16 @@ def main():
     true = found[found["table"] != CONTRADICTED].assign(table=f"all but {CONTRADICTED}")
     both = pd.concat([found, true]).groupby("table", sort=False)
     counts = both[["without", "with"]].sum().map("{:,}".format).add_prefix("breaches ")
-    ratios = both[list(RATIOS)].agg(geometric_mean).map("{:.3f}".format)
+    ratios = both[list(RATIOS)].agg(geometric_mean)
     publish(
         "monotone",
-        counts.join(ratios.rename(columns=RATIOS)).reset_index(),
+        judged(
+            at_most("Breaches", found["with"].sum(), 0, COUNT),
+            at_most("Loss under true constraints, mean", geometric_mean(true["loss"]), 1.01),
+            at_most("Loss under true constraints, worst table", ratios["loss"].drop(CONTRADICTED).max(), 1.01),
+            at_most("Time, worst table", ratios["time"].max(), 2, TIMES),
+        ),
+        counts.join(ratios.map("{:.3f}".format).rename(columns=RATIOS)).reset_index(),
         f"Default fits with constraints, over the same fits without: geometric means of {len(SEEDS)} samples or "
         "splits. The loss is squared error or log loss on test rows, and the time is one core's. A breach is a step "
         f"the wrong way, of any size, as {SWEPT_ROWS} test rows are swept along each constrained column: in the model, "

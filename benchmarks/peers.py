@@ -4,7 +4,7 @@ import warnings
 from importlib.metadata import version
 
 import pandas as pd
-from harness import RESULTS
+from harness import CORES, RESULTS
 from public_tables import SETS, SPLITS, tables
 
 RECORD = RESULTS / "peers.csv"
@@ -13,7 +13,7 @@ RECORD = RESULTS / "peers.csv"
 class CatBoost:
     """At its defaults, and told which columns are labels. It takes no gaps in those."""
 
-    package, splits = "catboost", SPLITS
+    package, splits, cores = "catboost", SPLITS, CORES
 
     def __init__(self, table):
         import catboost
@@ -29,7 +29,7 @@ class CatBoost:
 class EBM:
     """At its defaults, which leave one core free."""
 
-    package, splits = "interpret-core", SPLITS[:1]
+    package, splits, cores = "interpret-core", SPLITS[:1], max(CORES - 1, 1)
 
     def __init__(self, table):
         from interpret.glassbox import ExplainableBoostingClassifier, ExplainableBoostingRegressor

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from harness import best_time, publish
+from harness import at_most, best_time, formatted, judged, publish
 
 import potential_info as pi
 from potential_info.plots.report import report_html
@@ -27,9 +27,11 @@ def main() -> None:
     for name, (X, y) in tables().items():
         page = (write := partial(report_html, pi.PotentialClassifier(random_state=0).fit(X, y)))()
         whole = "no" if 'id="omissions"' in page else "yes"
-        rows.append((name, f"{len(page.encode()) / 1e6:.2f}", whole, f"{best_time(write):.2f}"))
+        rows.append((name, len(page.encode()) / 1e6, whole, best_time(write, 2)))
     headings = ["Table", "Report (MB)", "Nothing left out", "Seconds, after fitting and imports"]
-    publish("report", pd.DataFrame(rows, columns=headings))
+    found = pd.DataFrame(rows, columns=headings)
+    largest = at_most("The largest report, MB", found["Report (MB)"].max(), 2, "{:.2f}")
+    publish("report", judged(largest), formatted(found, "{:.2f}"))
 
 
 if __name__ == "__main__":

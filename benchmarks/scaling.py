@@ -4,14 +4,13 @@ import resource
 import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import publish
+from harness import SECONDS, TIMES, at_most, best_time, judged, publish
 
 # Rows, columns, classes, and the levels of one more column.
 SHAPES = [
@@ -37,11 +36,9 @@ def measure(shape):
 
     pi.PotentialClassifier(verbose=False).fit(*simulated(500, 5))  # warm up
     X, y = simulated(*shape)
-    model, seconds = pi.PotentialClassifier(random_state=0, verbose=False), []
-    for work in (lambda: model.fit(X, y).explain(), lambda: model.predict(X), lambda: model.contributions(X)):
-        start = time.perf_counter()
-        work()
-        seconds.append(time.perf_counter() - start)
+    model = pi.PotentialClassifier(random_state=0, verbose=False)
+    fit = best_time(lambda: model.fit(X, y).explain(), 1)
+    seconds = fit, best_time(lambda: model.predict(X)), best_time(lambda: model.contributions(X))
     return *seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
 
 
@@ -77,16 +74,24 @@ def main():
         )
         for axis, name in enumerate(("rows", "columns"))
     }
-    lines += [
-        [f"Ten times the {name}, at worst", "", "", "", *(f"{v:.1f}×" for v in worst)]
-        for name, worst in tenfold.items()
-    ]
     shares = [results[shape][0] / old[0] for shape, old in zip(COMPARED, of_the_release(COMPARED), strict=True)]
+    million = results[1_000_000, 30, 2, 0]
+    targets = [
+        at_most(f"Ten times the {axis}: {name}", ratio, 12, TIMES)
+        for axis, worst in tenfold.items()
+        for name, ratio in zip(("`fit`", "`predict`", "`contributions`", "memory"), worst, strict=True)
+    ]
     publish(
         "scaling",
+        judged(
+            *targets,
+            at_most("A million rows: `fit`", million[0], 120, SECONDS),
+            at_most("A million rows: GB", million[-1], 2, "{:.2f}"),
+            at_most("100,000 rows: `fit` over release 0.1.0's", shares[0], 0.5, "{:.2f}"),
+            at_most("5,000 levels: `fit` over release 0.1.0's", shares[1], 0.5, "{:.2f}"),
+        ),
+        "Each tenfold figure is the worst step below. A fit is timed once, and the rest are the best of three.",
         pd.DataFrame(lines, columns=names),
-        f"`fit` and `explain` take {shares[0]:.2f} of release 0.1.0's time on 100,000 rows, "
-        f"and {shares[1]:.2f} with 5,000 levels.",
     )
 
 

@@ -3,7 +3,7 @@
 import warnings
 
 import pandas as pd
-from harness import best_time, publish
+from harness import TIMES, at_least, best_time, judged, on_cores, publish
 from peers import EBM, CatBoost
 from public_tables import geometric_mean, tables
 
@@ -23,13 +23,15 @@ def measure(table, kind):
 
 def main():
     warnings.simplefilter("ignore")
-    parts = []
-    for name, kind in {"structured": CatBoost, "tables": EBM}.items():
+    parts, targets = [], []
+    for name, kind, bound in (("structured", CatBoost, 2), ("tables", EBM, 40)):
         ours(next(tables(name)))  # warm up
         results = pd.DataFrame([measure(table, kind) for table in tables(name)]).set_index("Table")
-        results.loc["**Geometric mean**"] = geometric_mean(results)
+        lead = geometric_mean(results["Lead"])
+        targets.append(at_least(f"Lead over {kind.__name__} {on_cores(kind.cores)}", lead, bound, TIMES))
+        results = results.rename(columns={"Lead": f"Lead {on_cores(kind.cores)}"})
         parts.append(results.map("{:.3g}".format).reset_index())
-    publish("speed", *parts)
+    publish("speed", judged(*targets), *parts)
 
 
 if __name__ == "__main__":

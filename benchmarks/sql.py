@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import best_time, publish
+from harness import at_most, best_time, formatted, judged, publish
 
 import potential_info as pi
 
@@ -45,11 +45,15 @@ def main() -> None:
                 found = database.read(query)
                 seconds = time.perf_counter() - start
             error = abs(found.prediction - expected[found.row]).max()  # rows may come back in any order
-            figures = f"{len(query) / 1e3:.0f}", f"{seconds:.2f}", f"{seconds / in_python:.0f}", f"{error:.0e}"
+            figures = f"{len(query) / 1e3:.0f}", f"{seconds:.2f}", f"{seconds / in_python:.0f}", error
             rows.append((name, dialect, *figures))
     columns = ["Card", "Database", "Query (KB)", "Seconds", "Times `predict`", "Largest difference"]
+    found = pd.DataFrame(rows, columns=columns)
     publish(
-        "sql", f"{ROWS:,} rows, planned, run and fetched with default settings.", pd.DataFrame(rows, columns=columns)
+        "sql",
+        judged(at_most("Largest difference from `predict`", found["Largest difference"].max(), 1e-6, "{:.0e}")),
+        f"{ROWS:,} rows, planned, run and fetched with default settings.",
+        formatted(found, "{:.0e}"),
     )
 
 

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 import pandas as pd
-from harness import publish
+from harness import SECONDS, at_most, judged, publish
 
 from potential_info import experiments
 
@@ -27,9 +27,10 @@ def main(profile="full"):
     slowest = list(seconds.values())[-1]
     rows = [(name, f"{took:.1f}", f"{slowest / took:.1f}×", f"{errors[name]:.4f}") for name, took in seconds.items()]
     return (
+        judged(at_most("The whole table, by default", next(iter(seconds.values())), 60, SECONDS)),
         f"The wholesale table of the 2018 paper: {len(experiment.depths)} depths, with and without assimilation, "
         f"{experiment.runs} runs of {experiment.protocol.steps} steps, and both baselines. Each time is of one run, "
-        "and includes starting any worker processes.",
+        "and includes starting any worker processes. Every path has all the cores.",
         pd.DataFrame(rows, columns=["Path", "Seconds", "Speed against torch", "Mean error with assimilation"]),
     )
 

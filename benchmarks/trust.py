@@ -6,7 +6,7 @@ import warnings
 import numpy as np
 import pandas as pd
 import simulations
-from harness import publish
+from harness import COUNT, SHARE, at_least, at_most, formatted, judged, publish
 from joblib import Parallel, delayed
 from simulations import as_given, joined, outcome, oversampled
 
@@ -37,7 +37,7 @@ def intervals(datasets=DATASETS, sizes=(200, 1000, 5000)):
     for task, rows, correlation in itertools.product(("classification", "regression"), sizes, (0.0, 0.6)):
         runs = Parallel(-1)(delayed(linear_truth)(task, rows, correlation, seed) for seed in range(datasets))
         covered, false, power, width = np.mean(runs, 0)
-        lines.append([task, rows, correlation, f"{covered:.1%}", f"{false:.1%}", f"{power:.0%}", f"{width:.2f}"])
+        lines.append([task, rows, f"{correlation}", covered, false, power, f"{width:.2f}"])
         print(*lines[-1], flush=True)
     names = ["Task", "Rows", "Correlation", "Real effects covered", "Noise detected", "Effect of 0.5 detected", "Width"]
     return pd.DataFrame(lines, columns=names)
@@ -66,7 +66,7 @@ def kinds_of_table(datasets=DATASETS):
     lines = []
     for kind, task in itertools.product(KINDS, ("classification", "regression")):
         runs = Parallel(-1)(delayed(one_real_column)(task, kind, seed) for seed in range(datasets))
-        lines.append([kind, task, *(f"{share:.1%}" for share in np.mean(runs, 0))])
+        lines.append([kind, task, *np.mean(runs, 0)])
         print(*lines[-1], flush=True)
     return pd.DataFrame(
         lines, columns=["Table", "Task", "Noise detected", "Noise intervals with zero", "Real detected"]
@@ -92,7 +92,7 @@ def curves():
     lines = []
     for task, rows in itertools.product(("classification", "regression"), (500, 3000)):
         errors = np.mean(Parallel(-1)(delayed(additive_truth)(task, rows, seed) for seed in range(4)), 0)
-        lines.append([task, rows, *(f"{error:.3f}" for error in errors)])
+        lines.append([task, rows, *errors])
     return pd.DataFrame(lines, columns=["Task", "Rows", "Our curves' error", "EBM's"])
 
 
@@ -114,7 +114,7 @@ def pairs(datasets=DATASETS):
         ("None", "Of two real columns", "Without main effects"), ("classification", "regression")
     ):
         false, found = np.mean(Parallel(-1)(delayed(planted_pair)(task, truth, seed) for seed in range(datasets)), 0)
-        lines.append([truth, task, f"{false:.1%}", "" if truth == "None" else f"{found:.0%}"])
+        lines.append([truth, task, false, np.nan if truth == "None" else found])
         print(*lines[-1], flush=True)
     return pd.DataFrame(lines, columns=["Planted pair", "Task", "Other listed pairs detected", "Planted pair detected"])
 
@@ -127,19 +127,37 @@ def xor(seed):
     return model.score(X[1000:], y[1000:]), why.fidelity, tuple(why.interactions.iloc[0, :2]) == ("x3", "x7")
 
 
-if __name__ == "__main__":
+def main():
+    linear, kinds, planted, additive = intervals(), kinds_of_table(), pairs(), curves()
     accuracy, fidelity, pair = np.transpose(Parallel(-1)(delayed(xor)(seed) for seed in range(20)))
+    alarms = max(linear["Noise detected"].max(), kinds["Noise detected"].max())
+    power = linear.query("Rows == 1000")["Effect of 0.5 detected"].min()
     publish(
         "trust",
+        judged(
+            at_least("Real effects inside their 95% intervals", linear["Real effects covered"].min(), 0.9, SHARE),
+            at_most("Noise columns `detected`", alarms, 0.05, SHARE),
+            at_least("An effect of 0.5 `detected`, at 1,000 rows", power, 0.9, SHARE),
+            at_most("Useless pairs `detected`", planted["Other listed pairs detected"].max(), 0.05, SHARE),
+            at_least("A planted pair `detected`", planted["Planted pair detected"].min(), 0.9, SHARE),
+            at_most("Curves' error over EBM's", (additive["Our curves' error"] / additive["EBM's"]).max(), 1),
+            at_least("XOR: accuracy", accuracy.min(), 0.9),
+            at_most("XOR: the curves' fidelity", fidelity.max(), 0.3, "{:.2f}"),
+            at_least("XOR: data sets in which the right pair leads", pair.sum(), len(pair), COUNT),
+        ),
+        f"Each figure is the worst line below. XOR is of two columns among eight of noise: the worst of {len(pair)} "
+        "data sets of 1,000 rows.",
         f"Ten normal columns, four with effects of 1, -0.75, 0.5 and 0.25; {DATASETS} data sets a line, as below.",
-        intervals(),
+        formatted(linear, SHARE),
         "Other kinds of table, each with one real column beside noise.",
-        kinds_of_table(),
+        formatted(kinds, SHARE),
         "Ten correlated columns and 1,500 rows: four curves, and perhaps half the product of two columns.",
-        pairs(),
+        formatted(planted, SHARE),
         "An additive truth (a line, a parabola, a sine, a step and a useless column): root mean square error of the "
         "curves on new rows, over 4 data sets a line.",
-        curves(),
-        f"XOR of two columns among eight of noise, 1,000 rows, 20 data sets: lowest accuracy {accuracy.min():.3f}, "
-        f"highest fidelity {fidelity.max():.2f}, and the right pair leads the interactions in {pair.sum():.0f}.",
+        formatted(additive, "{:.3f}"),
     )
+
+
+if __name__ == "__main__":
+    main()
