@@ -14,7 +14,7 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -166,14 +166,19 @@ def _parse(argv: Sequence[str] | None) -> tuple[argparse.Namespace, dict[str, An
     return args, reading
 
 # %% ../../nbs/cli/08_arguments.ipynb #d3e769aa
-def _command(name: str) -> Callable[[argparse.Namespace, dict[str, Any]], None]:
-    "Import one command alone. Libraries make many objects and no garbage, so the collector need not search them."
-    gc.disable()
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # Python's default is some hundreds
+
+
+@contextlib.contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    "Importing libraries makes many objects and no garbage, so the collector need hardly search them."
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
     try:
-        return importlib.import_module(f"potential_info.cli.{name}").run
+        yield
     finally:
-        gc.enable()
+        gc.set_threshold(*thresholds)
 
 
 def _message(error: Exception) -> str:
@@ -184,7 +189,8 @@ def _message(error: Exception) -> str:
 # %% ../../nbs/cli/08_arguments.ipynb #f916e915
 def _run(args: argparse.Namespace, reading: dict[str, Any]) -> int:
     try:
-        _command(args.command)(args, reading)
+        with _seldom_collecting():
+            importlib.import_module(f"potential_info.cli.{args.command}").run(args, reading)
         sys.stdout.flush()
     except KeyboardInterrupt:
         remark("Interrupted.")

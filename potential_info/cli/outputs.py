@@ -18,12 +18,12 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from .terminal import remark, visible
 from ..files import atomic_write
+from ..tables.parsing import bytes_of, may_hold
 
 # %% auto #0
 __all__ = ['check_outputs', 'defused', 'csv_rows', 'csv_names', 'deliver']
@@ -65,24 +65,11 @@ _AMOUNT = r"^ *[-+](?:[\d.,'%\p{Sc}\p{Zs}]*|[\d.,]*\d[eE][-+]?\d+ *)$"
 _INNER_FORMULA = r"""([,;\t\r\n]["\s]*)(=|[-+@][^(|,;\t\r\n]*[(|])"""
 
 
-def _bytes_of(cells: pa.LargeStringArray) -> bytes:
-    "All the cells, end to end."
-    _, offsets, data = cells.buffers()
-    start, stop = np.frombuffer(offsets, np.int64)[[cells.offset, cells.offset + len(cells)]]
-    return data[start:stop].to_pybytes()
-
-
-def _may_hold(cells: pa.LargeStringArray, characters: str) -> bool:
-    "Never false if one of the characters is there. It looks for their first bytes alone, which is quickest."
-    data = _bytes_of(cells)
-    return any(character.encode()[0] in data for character in characters)
-
-# %% ../../nbs/cli/02_outputs.ipynb #81a07ca2
 def defused(cells: pa.LargeStringArray) -> pa.LargeStringArray:
     "The same cells, none of which can run as a formula."
-    if not _may_hold(cells, "-+=@－＋＝＠\t\r"):
+    if not may_hold(cells, "-+=@－＋＝＠\t\r"):
         return cells
-    if _may_hold(cells, ",;\t\r\n"):
+    if may_hold(cells, ",;\t\r\n"):
         cells = pc.replace_substring_regex(cells, _INNER_FORMULA, r"\1'\2")
     runs = pc.and_not(pc.match_substring_regex(cells, _FORMULA), pc.match_substring_regex(cells, _AMOUNT))
     return pc.if_else(runs, pc.utf8_replace_slice(cells, 0, 0, "'"), cells) if pc.any(runs).as_py() else cells
@@ -92,7 +79,7 @@ _text = partial(pa.scalar, type=pa.large_string())
 
 
 def _quoted(cells: pa.LargeStringArray, delimiter: str) -> pa.LargeStringArray:
-    if not _may_hold(cells, f'"\r\n{delimiter}'):
+    if not may_hold(cells, f'"\r\n{delimiter}'):
         return cells
     needed = pc.match_substring_regex(cells, rf'["\r\n\x{ord(delimiter):02x}]')
     quoted = pc.binary_join_element_wise(_text('"'), pc.replace_substring(cells, '"', '""'), _text('"'), _text(""))
@@ -111,7 +98,7 @@ def csv_rows(table: pa.Table, delimiter: str = ",", decimal: str = ".") -> bytes
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         *columns, last = pool.map(partial(_written, delimiter=delimiter, decimal=decimal), table.columns)
     last = pc.binary_join_element_wise(last, _text("\r\n"), _text(""))
-    return _bytes_of(pc.binary_join_element_wise(*columns, last, _text(delimiter)))
+    return bytes_of(pc.binary_join_element_wise(*columns, last, _text(delimiter)))
 
 
 def csv_names(table: pa.Table, delimiter: str = ",") -> bytes:

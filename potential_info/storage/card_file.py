@@ -21,15 +21,7 @@ from potential_info.storage.findings import (
     write_scores,
     write_spread,
 )
-from potential_info.storage.schema import (
-    Arrays,
-    read_columns,
-    read_reading,
-    read_target,
-    require,
-    write_columns,
-    write_target,
-)
+from .schema import Arrays, Schema, require
 from .values import from_json, to_json
 
 # %% auto #0
@@ -59,23 +51,20 @@ def write_card(saved: SavedCard, path: str | os.PathLike[str]) -> None:
     spread, spread_arrays = (None, {}) if card.spread is None else write_spread(card.spread, card.encoder.columns)
     document = {
         "kind": "card",
-        "target": write_target(card.target),
-        "columns": write_columns(card.encoder),
-        "named": card.named,
+        **Schema(card.target, card.encoder, card.named, saved.reading).entries(),
         "pairs": [_write_pair(pair, card.encoder) for pair in card.model.terms[len(card.encoder.columns) :]],
         "label": to_json(card.label),
         "edits": card.edits,
         "fidelity": to_json(card.fidelity),
         "scores": write_scores(card.scores),
         "spread": spread,
-        "reading": saved.reading,
     }
     arrays = {"baseline": card.model.baseline.astype(float), "terms": joined(card.model.terms, len(card.target.labels))}
     seal(path, document, arrays | {f"spread.{name}": array for name, array in spread_arrays.items()})
 
 # %% ../../nbs/storage/09_card_file.ipynb #cec5623b
 def read_card(document: dict[str, Any], arrays: Arrays) -> SavedCard:
-    target, encoder = read_target(document["target"]), read_columns(document["columns"])
+    target, encoder, named, reading = Schema.read(document)
     outputs, fidelity, spread = len(target.labels), from_json(document["fidelity"]), document["spread"]
     columns = [*((column,) for column in encoder.columns), *(_read_pair(pair, encoder) for pair in document["pairs"])]
     target.side(label := from_json(document["label"]))  # refuses a label that is no class
@@ -88,6 +77,6 @@ def read_card(document: dict[str, Any], arrays: Arrays) -> SavedCard:
         spread=None if spread is None else read_spread(spread, arrays.under("spread."), encoder),
         label=label,
         edits=tuple(map(str, document["edits"])),
-        named=bool(document["named"]),
+        named=named,
     )
-    return SavedCard(card, read_reading(document["reading"]))
+    return SavedCard(card, reading)

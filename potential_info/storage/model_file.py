@@ -17,15 +17,7 @@ from .envelope import as_damage, seal, unseal
 from .findings import read_findings, write_findings
 from .migration import from_format_1
 from .rules import read_rule, write_rule
-from potential_info.storage.schema import (
-    Arrays,
-    read_columns,
-    read_reading,
-    read_target,
-    require,
-    write_columns,
-    write_target,
-)
+from .schema import Arrays, Schema, require
 from .teams import read_team, write_team
 from .values import from_json, to_json
 
@@ -49,12 +41,9 @@ def write_model(saved: SavedModel, path: str | os.PathLike[str], exact_history: 
         "kind": "model",
         "parameters": {name: to_json(value) for name, value in parameters.items()},
         "method": None if method is None else write_rule(method),
-        "target": write_target(model.predictor.target),
-        "columns": write_columns(model.predictor.encoder),
-        "named": model.named,
+        **Schema(model.predictor.target, model.predictor.encoder, model.named, model.reading).entries(),
         "rows": model.rows,
         "teams": [entry for entry, _ in teams],
-        "reading": model.reading,
     }
     for number, (_, own) in enumerate(teams):
         arrays |= {f"team.{number}.{name}": array for name, array in own.items()}
@@ -62,7 +51,7 @@ def write_model(saved: SavedModel, path: str | os.PathLike[str], exact_history: 
 
 # %% ../../nbs/storage/10_model_file.ipynb #69b5b173
 def _read_model(document: dict[str, Any], arrays: Arrays) -> SavedModel:
-    target, encoder = read_target(document["target"]), read_columns(document["columns"])
+    target, encoder, named, reading = Schema.read(document)
     teams = tuple(
         read_team(entry, arrays.under(f"team.{n}."), encoder, target) for n, entry in enumerate(document["teams"])
     )
@@ -73,8 +62,8 @@ def _read_model(document: dict[str, Any], arrays: Arrays) -> SavedModel:
         teams=teams,
         findings=read_findings(document, arrays, encoder, target),
         rows={name: int(document["rows"][name]) for name in ("used", "repeated", *document["rows"])},
-        named=bool(document["named"]),
-        reading=read_reading(document["reading"]),
+        named=named,
+        reading=reading,
     )
     return SavedModel(parameters | {"method": document["method"] and read_rule(document["method"])}, fitted)
 

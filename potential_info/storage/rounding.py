@@ -38,13 +38,12 @@ def _rounded(architecture: Architecture, snapshots: np.ndarray) -> tuple[np.ndar
     return codes.astype(np.int16), np.stack(exponents, -1).astype(np.int16)
 
 # %% ../../nbs/storage/05_rounding.ipynb #688c2cbc
-_EFFORT = 3  # of zlib's 9
-
-
 def _deflated(codes: np.ndarray) -> np.ndarray:
     changes = np.diff(codes, axis=0, prepend=np.int16(0))
     zigzag = ((changes << 1) ^ (changes >> 15)).astype("<u2")
-    return np.frombuffer(zlib.compress(zigzag.view(np.uint8).reshape(-1, 2).T.tobytes(), _EFFORT), np.uint8)
+    deflater = zlib.compressobj(strategy=zlib.Z_RLE)
+    planes = zigzag.view(np.uint8).reshape(-1, 2).T.tobytes()
+    return np.frombuffer(deflater.compress(planes) + deflater.flush(), np.uint8)
 
 
 def _inflated(stream: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:

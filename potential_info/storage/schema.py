@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from ..tables.parsing import Locale
 
 # %% auto #0
 __all__ = ['require', 'Arrays', 'write_column', 'write_columns', 'read_column', 'read_columns', 'write_target', 'read_target',
-           'read_reading']
+           'read_reading', 'Schema']
 
 # %% ../../nbs/storage/04_schema.ipynb #b87e236d
 def require(condition: Any, what: str) -> None:
@@ -164,3 +164,21 @@ def read_reading(reading: dict[str, Any] | None) -> dict[str, Any] | None:
         require(all(isinstance(word, str) for word in [*reading["missing"], reading["delimiter"] or ""]), "words")
         require(all(isinstance(width, int) for width in reading["widths"] or ()), "widths")
     return reading
+
+# %% ../../nbs/storage/04_schema.ipynb #82c865a4
+class Schema(NamedTuple):
+    "The target and the columns, whether those had names, and how the command line read their file."
+
+    target: Target
+    encoder: Encoder
+    named: bool
+    reading: dict[str, Any] | None
+
+    def entries(self) -> dict[str, Any]:
+        target, columns = write_target(self.target), write_columns(self.encoder)
+        return {"target": target, "columns": columns, "named": self.named, "reading": self.reading}
+
+    @classmethod
+    def read(cls, document: dict[str, Any]) -> Schema:
+        target, encoder = read_target(document["target"]), read_columns(document["columns"])
+        return cls(target, encoder, bool(document["named"]), read_reading(document["reading"]))

@@ -10,6 +10,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from numpy.typing import NDArray
 from . import parsing
 from .errors import Fix, TableError, TableNote
 from .labels import MOST_SPELLINGS, label_key
-from .parsing import GAP_MARK, PROBE, Locale, cast_or_none, is_value, matches
+from .parsing import GAP_MARK, PROBE, Locale, cast_or_none, is_value, matches, may_hold
 
 # %% auto #0
 __all__ = ['CHOICES', 'Column', 'Parsed', 'parse_column', 'choose_locales', 'ambiguity']
@@ -28,6 +29,7 @@ __all__ = ['CHOICES', 'Column', 'Parsed', 'parse_column', 'choose_locales', 'amb
 # %% ../../nbs/tables/04_columns.ipynb #3970738b
 _CITED = 60  # characters of a cell, so that a message stays short
 _SAMPLE = 200  # cells, enough to meet a kind of value that fills a few percent of a column
+_SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
 
 
 @dataclass(frozen=True)
@@ -39,8 +41,12 @@ class Column:
     rows: NDArray[np.int64]
 
     def cleaned(self, missing: Sequence[str]) -> Column:
-        cells = pc.utf8_trim_whitespace(self.cells)
-        absent = pc.is_in(cells, pa.array(missing, cells.type))
+        "`missing` are the words for no value, besides the empty cell."
+        cells = pc.utf8_trim_whitespace(self.cells) if may_hold(self.cells, _SPACES) else self.cells
+        if may_hold(cells, "".join(word[:1] for word in missing)):
+            absent = pc.is_in(cells, pa.array(["", *missing], cells.type))
+        else:
+            absent = pc.equal(pc.binary_length(cells), 0)
         return replace(self, cells=pc.if_else(absent, None, cells) if pc.any(absent).as_py() else cells)
 
     def row_of(self, value: str) -> int:
@@ -49,17 +55,28 @@ class Column:
     def cite(self, value: str) -> str:
         return f"{value[:_CITED]!r} in row {self.row_of(value)}"
 
+    @cached_property
     def sample(self) -> list[str]:
         "Some values, spread over the column."
-        present = self.cells.drop_null()
-        return present.take(np.linspace(0, len(present) - 1, min(_SAMPLE, len(present)), dtype=int)).to_pylist()
+        present = np.flatnonzero(self.cells.is_valid()) if self.cells.null_count else range(len(self.cells))
+        places = np.linspace(0, len(present) - 1, min(_SAMPLE, len(present)), dtype=int)
+        return [self.cells[int(present[place])].as_py() for place in places]
+
+    @cached_property
+    def coded(self) -> pa.DictionaryArray:
+        "The distinct values in the order of their first rows, and each row's place among them."
+        return self.cells.dictionary_encode().combine_chunks()
+
+    def counts(self) -> NDArray[np.int64]:
+        "How many rows have each distinct value."
+        return np.bincount(self.coded.indices.drop_null())
 
     def all_match(self, pattern: str) -> bool:
         probed = all(re.fullmatch(pattern, cell) for cell in self.cells[:PROBE].to_pylist() if cell)
         return probed and bool(pc.all(matches(self.cells, pattern)).as_py())
 
     def first_match(self, pattern: str) -> str | None:
-        found = self.cells.filter(matches(self.cells, pattern))
+        found = self.coded.dictionary.filter(matches(self.coded.dictionary, pattern))
         return found[0].as_py() if len(found) else None
 
 # %% ../../nbs/tables/04_columns.ipynb #b3ceedb9
@@ -76,7 +93,8 @@ class Parsed:
 
 # %% ../../nbs/tables/04_columns.ipynb #2f73468e
 def _holds(cells: pa.ChunkedArray, mark: str) -> bool:
-    return any(pc.any(pc.match_substring(part, mark)).as_py() for part in (cells[:PROBE], cells))
+    parts = (cells[:PROBE], cells) if may_hold(cells, mark) else ()
+    return any(pc.any(pc.match_substring(part, mark)).as_py() for part in parts)
 
 
 def _plain_numbers(column: Column) -> dict[str | None, pa.ChunkedArray]:
@@ -110,7 +128,7 @@ _VERSION = r"(?:\d|1[0-2])\.[1-9]?\d\.\d{1,3}"
 
 def _find_code(column: Column) -> str | None:
     if column.all_match(_VERSION):
-        return column.sample()[0]
+        return column.sample[0]
     cells = column.cells
     if not all(pc.all(pc.ascii_is_decimal(part), min_count=0).as_py() for part in (cells[:PROBE], cells)):
         return None
@@ -187,8 +205,8 @@ def _in_both_locales(texts: pa.Array, kind: str, first_year: int) -> dict[Any, p
 
 # %% ../../nbs/tables/04_columns.ipynb #795ff707
 def _parse_distinct(column: Column, kind: str, known: bool, first_year: int = Locale().first_year) -> Parsed | None:
-    texts, counts = pc.value_counts(column.cells.drop_null()).flatten()
-    counts, values = np.asarray(counts), _in_both_locales(texts, kind, first_year)
+    texts = column.coded.dictionary
+    counts, values = column.counts(), _in_both_locales(texts, kind, first_year)
     gaps = _gap_marks(texts, counts, known)
     if not known and gaps.any() and np.asarray(matches(texts, r"0\d+")).sum() > _MOST_SLIPS:
         return None  # padded codes, among which a mark is one more code
@@ -205,7 +223,7 @@ def _parse_distinct(column: Column, kind: str, known: bool, first_year: int = Lo
         readings = {None: first}
     marks = ", ".join(map(repr, texts.filter(pa.array(gaps)).to_pylist()))
     notes = [TableNote(f"In column {column.name!r}, {marks} was read as no value.")] if marks else []
-    places = pc.index_in(column.cells, texts)
+    places = pa.chunked_array([column.coded.indices])
     return Parsed(kind, {locale: one.take(places) for locale, one in readings.items()}, notes=notes)
 
 # %% ../../nbs/tables/04_columns.ipynb #9c690d9d
@@ -214,7 +232,7 @@ _EARLIEST_START = 1890  # so that the middle of a column's years lies from 1940 
 
 
 def _first_year(column: Column) -> int:
-    years = pc.struct_field(pc.extract_regex(column.cells.unique(), f"^{_SHORT_YEAR}$"), 0)
+    years = pc.struct_field(pc.extract_regex(column.coded.dictionary, f"^{_SHORT_YEAR}$"), 0)
     years = np.unique(years.drop_null().cast(pa.int64()))
     gaps = np.diff(years, append=years[0] + 100)
     turn = years[gaps.argmax()] + (gaps.max() + 1) // 2
@@ -237,7 +255,7 @@ CHOICES = r"[1-9]\d?(?:,[1-9]\d?)*"
 
 
 def _is_promising(column: Column, kind: str) -> bool:
-    if not (values := list(filter(is_value, column.sample()))):
+    if not (values := list(filter(is_value, column.sample))):
         return False
     return kind == "date" or any(parsing.to_numbers(pa.array(values), mark).null_count < len(values) for mark in ".,")
 
@@ -260,9 +278,12 @@ def _spelling_note(column: Column, meaning: dict[str, str]) -> list[TableNote]:
 # %% ../../nbs/tables/04_columns.ipynb #544bfb09
 def _levels(column: Column, known: Sequence[str] = ()) -> Parsed:
     top = column.cells[: 2 * MOST_SPELLINGS]  # which shows a column of names for what it is
-    if not known and any(len(part.unique()) > MOST_SPELLINGS for part in (top, column.cells)):
+    if not known and (
+        len(top.unique()) > MOST_SPELLINGS
+        or len(column.coded.dictionary) + bool(column.cells.null_count) > MOST_SPELLINGS
+    ):
         return Parsed("text", {None: column.cells})
-    texts, counts = (part.to_pylist() for part in pc.value_counts(column.cells.drop_null()).flatten())
+    texts, counts = column.coded.dictionary.to_pylist(), column.counts().tolist()
     names, exact = {label_key(level): level for level in known}, set(known)
     meaning, sizes = {}, Counter[str]()
     for text, count in Counter(dict(zip(texts, counts, strict=True))).most_common():
@@ -270,7 +291,7 @@ def _levels(column: Column, known: Sequence[str] = ()) -> Parsed:
         sizes[meaning[text]] += count
     cells = column.cells
     if any(text != level for text, level in meaning.items()):
-        cells = pa.array(meaning.values(), cells.type).take(pc.index_in(cells, pa.array(meaning, cells.type)))
+        cells = pa.chunked_array([[meaning[text] for text in texts]], cells.type).take(column.coded.indices)
     repeated = sorted(level for level, size in sizes.items() if size > 1)
     return Parsed("text", {None: cells}, repeated, _spelling_note(column, meaning))
 
@@ -304,7 +325,7 @@ def _whatever_fits(column: Column) -> Parsed:
         return Parsed("boolean", {None: column.cells.cast(pa.bool_())})
     if parsed := _quantity(column, "number", known=False) or _quantity(column, "date", known=False):
         return parsed
-    sample = column.sample()
+    sample = column.sample
     if 0 < len(words := [text for text in sample if not is_value(text)]) <= _MOSTLY_WORDS * len(sample):
         return _text_because_of(column, words[0], Fix("missing", [words[0]], "if that means no value"))
     return _levels(column)

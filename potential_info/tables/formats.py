@@ -5,11 +5,12 @@
 # %% ../../nbs/tables/05_formats.ipynb #ddf8d232
 from __future__ import annotations
 
+import codecs
 import csv
 import io
 import re
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby, islice
@@ -83,17 +84,20 @@ def _find_encoding(data: bytes, notes: list[TableNote]) -> str:
     return guess.encoding if guess else "UTF-8"
 
 # %% ../../nbs/tables/05_formats.ipynb #7f159c38
+def _is_utf8(data: bytes) -> bool:
+    "Arrow checks the bytes where they lie, and Python would copy them."
+    offsets = pa.py_buffer(np.array([0, len(data)], np.int64))
+    with suppress(pa.ArrowInvalid):
+        pa.LargeStringArray.from_buffers(1, offsets, pa.py_buffer(data)).validate(full=True)
+        return True
+    return False
+
+
 def encoding_of(blocks: Iterable[bytes], notes: list[TableNote]) -> str:
     "UTF-8, unless one of a file's `blocks` shows that it is something else."
-    for block in blocks:
-        with suppress(UnicodeError):
-            block.decode()
-            if b"\0" not in block:
-                continue
-        return _find_encoding(block, notes)
-    return "UTF-8"
+    return next((_find_encoding(block, notes) for block in blocks if b"\0" in block or not _is_utf8(block)), "UTF-8")
 
-
+# %% ../../nbs/tables/05_formats.ipynb #3c98c868
 @contextmanager
 def decoding(encoding: str) -> Iterator[None]:
     "Name the cause if text cannot be read in this encoding."
@@ -106,8 +110,11 @@ def decoding(encoding: str) -> Iterator[None]:
 
 
 def _in_utf8(data: bytes, encoding: str | None, notes: list[TableNote]) -> bytes:
-    with decoding(encoding := encoding or encoding_of([data], notes)):
-        return data.decode(encoding).removeprefix("\ufeff").encode()
+    encoding = encoding or encoding_of([data], notes)
+    if encoding != "UTF-8" or not _is_utf8(data):
+        with decoding(encoding):
+            data = data.decode(encoding).encode()
+    return data.removeprefix(codecs.BOM_UTF8)
 
 # %% ../../nbs/tables/05_formats.ipynb #4d9ec0fc
 TOP_BYTES, _TOP_ROWS = 100_000, 200  # far past any title or block of notes
@@ -174,25 +181,34 @@ def _check_quotes(data: bytes, delimiter: str, width: int, lines_before: int) ->
         raise TableError(f"A quote in line {line} is not closed in its cell. Remove it, or write the value out.")
 
 # %% ../../nbs/tables/05_formats.ipynb #7fdad83a
-_BLOCK_BYTES = 1 << 24  # Arrow needs each row to fit in a block
+_SHARE_BYTES, _LONGEST_ROW = 1 << 21, 1 << 24  # what one core takes at a time; Arrow needs each row to fit in it
 
 
+def _arrow_cells(data: bytes, delimiter: str, width: int, on_ragged: Callable[[Any], str] | None = None) -> pa.Table:
+    names, size = [str(place) for place in range(width)], _LONGEST_ROW if on_ragged else _SHARE_BYTES
+    return pyarrow.csv.read_csv(
+        pa.BufferReader(data),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=not on_ragged, block_size=size),
+        pyarrow.csv.ParseOptions(
+            delimiter=delimiter,
+            newlines_in_values=b'"' in data,
+            ignore_empty_lines=False,
+            invalid_row_handler=on_ragged,
+        ),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
+    )
+
+# %% ../../nbs/tables/05_formats.ipynb #e2462970
 def _split(data: bytes, delimiter: str, width: int) -> Grid:
-    names = [str(place) for place in range(width)]
+    with suppress(pa.ArrowInvalid):
+        return Grid(_arrow_cells(data, delimiter, width).columns)
     ragged: dict[int, list[str]] = {}
 
     def set_aside(row: Any) -> str:
         ragged[row.number] = next(_records(row.text.encode(), delimiter), [])
         return "skip"
 
-    table = pyarrow.csv.read_csv(
-        pa.BufferReader(data),
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
-        pyarrow.csv.ParseOptions(
-            delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
-        ),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
-    )
+    table = _arrow_cells(data, delimiter, width, set_aside)
     return Grid(_put_back(table, ragged).columns if ragged else table.columns, ragged=ragged)
 
 # %% ../../nbs/tables/05_formats.ipynb #9f5e98c0
@@ -205,8 +221,10 @@ def _put_back(table: pa.Table, ragged: dict[int, list[str]]) -> pa.Table:
 
 # %% ../../nbs/tables/05_formats.ipynb #640fa222
 def count_lines(data: bytes) -> int:
-    lone_returns = data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0
-    return data.count(b"\n") + lone_returns + (not data.endswith((b"\n", b"\r")))
+    lines, codes = int(not data.endswith((b"\n", b"\r"))), np.frombuffer(data, np.uint8)
+    for start in range(0, len(data), _SHARE_BYTES):  # NumPy counts several times as fast as `bytes.count`
+        lines += int(np.count_nonzero(codes[start : start + _SHARE_BYTES] == ord("\n")))
+    return lines + (len(re.findall(rb"\r(?!\n)", data)) if b"\r" in data else 0)
 
 
 def delimited_grid(data: bytes, delimiter: str, width: int | None = None, lines_before: int = 0) -> Grid:

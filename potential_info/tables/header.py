@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import count
 from typing import Literal
 
@@ -23,7 +23,7 @@ from .parsing import MISSING, is_value
 from .totals import find_totals
 
 # %% auto #0
-__all__ = ['take_rows', 'find_table', 'find_rows']
+__all__ = ['take_rows', 'total_rows', 'kept_rows', 'head_and_body', 'find_table', 'find_rows']
 
 # %% ../../nbs/tables/07_header.ipynb #83039817
 def _blank(cells: pa.ChunkedArray) -> NDArray[np.bool_]:
@@ -188,18 +188,31 @@ def _listed(rows: NDArray[np.int64]) -> str:
     return f"row{'s' * (len(rows) > 1)} {', '.join(map(str, rows[:_LISTED]))}{more}"
 
 
-def _without_foot(
-    grid: Grid, rows: NDArray[np.int64], above: Iterable[list[pa.ChunkedArray]] = ()
-) -> NDArray[np.int64]:
-    if not (grid.last and len(rows)):
-        return rows
-    full, starts = _foot(grid, rows)
-    totals = find_totals([take_rows(cells, rows[: full + 1]) for cells in grid.columns], above) if full > 1 else []
-    starts |= {total + 1 for total in totals}
-    end = min((n for n in starts if n > full), default=len(rows))
-    if left_out := [*totals, *range(end, len(rows))]:
-        grid.notes.append(TableNote(f"Totals or remarks were left out, in {_listed(grid.before + rows[left_out])}."))
-    return np.delete(rows, left_out)
+def _without_foot(grid: Grid, rows: NDArray[np.int64], totals: NDArray[np.int64]) -> NDArray[np.int64]:
+    "`rows` without the remarks and the `totals`, which are numbered within the whole file."
+    is_total, end = np.isin(grid.before + rows, totals), len(rows)
+    if grid.last and len(rows):
+        full, starts = _foot(grid, rows)
+        end = min((n for n in {*starts, *np.flatnonzero(is_total) + 1} if n > full), default=end)
+        if len(left_out := np.append(totals, grid.before + rows[end:])):
+            grid.notes.append(TableNote(f"Totals or remarks were left out, in {_listed(left_out)}."))
+    return rows[:end][~is_total[:end]]
+
+# %% ../../nbs/tables/07_header.ipynb #b9cef548
+def total_rows(bodies: Callable[[], Iterable[tuple[Grid, NDArray[np.int64]]]]) -> NDArray[np.int64]:
+    "The numbers of a file's totals. `bodies` gives each of its grids, with the filled rows below the header."
+
+    def searched() -> Iterator[tuple[Grid, NDArray[np.int64]]]:
+        for grid, rows in bodies():
+            yield grid, rows[: _foot(grid, rows)[0] + 1] if grid.last and len(rows) else rows
+
+    def pieces() -> Iterator[pa.Table]:
+        for grid, rows in searched():
+            yield pa.table({str(place): take_rows(cells, rows) for place, cells in enumerate(grid.columns)})
+
+    if not (places := find_totals(pieces)):
+        return np.zeros(0, np.int64)
+    return np.concatenate([grid.before + rows for grid, rows in searched()])[places]
 
 # %% ../../nbs/tables/07_header.ipynb #f4051365
 def _typed_names(header: list[list[str]]) -> list[str]:
@@ -248,22 +261,20 @@ def _check_lengths(grid: Grid, rows: NDArray[np.int64], used: int) -> None:
         )
 
 # %% ../../nbs/tables/07_header.ipynb #efd98c69
-def _kept_rows(grid: Grid, skip_rows: Sequence[int]) -> NDArray[np.int64]:
+def kept_rows(grid: Grid, skip_rows: Sequence[int]) -> NDArray[np.int64]:
+    "The numbers of the rows that are neither blank nor skipped."
     rows = _filled_rows(grid) if grid.names is None else np.arange(len(grid.columns[0])) + 1
     return rows[~np.isin(grid.before + rows, skip_rows)]
 
 # %% ../../nbs/tables/07_header.ipynb #944dd8c5
-def find_table(
-    grid: Grid,
-    header: int | Literal["auto"] | None = "auto",
-    skip_rows: Sequence[int] = (),
-    expected: Collection[str] = (),
-) -> tuple[dict[int, str], NDArray[np.int64]]:
-    "The name of each column by its place, and the numbers of the data rows. `expected` names help to find the header."
-    if not len(rows := _kept_rows(grid, skip_rows)):
+def head_and_body(
+    grid: Grid, header: int | Literal["auto"] | None, skip_rows: Sequence[int], expected: Collection[str]
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    "The numbers of the header's rows, and of the filled rows below them. `expected` names help to find the header."
+    if not len(rows := kept_rows(grid, skip_rows)):
         raise TableError("The file has no rows of data.")
     if grid.names is not None:
-        return _numbered(dict(enumerate(grid.names)), grid.notes), rows
+        return rows[:0], rows
     if header is not None:
         _name_row_labels(grid, rows)
     if isinstance(header, int) and header + 1 not in rows:
@@ -274,20 +285,34 @@ def find_table(
         grid.notes.append(TableNote(problem, Fix("header", int(head[0]) - 1, "if it is data")))
     if not len(body := rows[rows > head.max(initial=0)]):
         raise TableError("The file has names of columns, but no rows of data.")
-    body = _without_foot(grid, body)
+    return head, body
+
+# %% ../../nbs/tables/07_header.ipynb #2271fc99
+def find_table(
+    grid: Grid,
+    header: int | Literal["auto"] | None = "auto",
+    skip_rows: Sequence[int] = (),
+    expected: Collection[str] = (),
+    totals: NDArray[np.int64] | None = None,
+) -> tuple[dict[int, str], NDArray[np.int64]]:
+    "The name of each column by its place, and the numbers of the data rows. Give `totals` if the file goes on."
+    head, below = head_and_body(grid, header, skip_rows, expected)
+    if grid.names is not None:
+        return _numbered(dict(enumerate(grid.names)), grid.notes), below
+    body = _without_foot(grid, below, total_rows(lambda: [(grid, below)]) if totals is None else totals)
     names = _numbered(_name_columns(grid, head, body), grid.notes)
     _check_lengths(grid, np.append(head[:1], body), max(names, default=0) + 1)
     return names, body
 
 # %% ../../nbs/tables/07_header.ipynb #c25060c6
 def find_rows(
-    grid: Grid, names: dict[int, str], skip_rows: Sequence[int] = (), above: Iterable[list[pa.ChunkedArray]] = ()
+    grid: Grid, names: dict[int, str], skip_rows: Sequence[int], totals: NDArray[np.int64]
 ) -> NDArray[np.int64]:
-    "The numbers of the data rows within a later piece. `above` gives the data of the pieces before it, if asked."
-    rows = _kept_rows(grid, skip_rows)
+    "The numbers of the data rows within a later piece."
+    rows = kept_rows(grid, skip_rows)
     if grid.names is not None:
         return rows
-    rows = _without_foot(grid, rows, above)
+    rows = _without_foot(grid, rows, totals)
     _check_lengths(grid, rows, max(names) + 1)
     for place in set(range(len(grid.columns))) - set(names):
         if len(filled := rows[~_blank(take_rows(grid.columns[place], rows))]):

@@ -16,8 +16,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 # %% auto #0
-__all__ = ['MISSING', 'GAP_MARK', 'PROBE', 'Locale', 'matches', 'cast_or_none', 'to_numbers', 'units_of', 'to_dates', 'is_value',
-           'to_number']
+__all__ = ['MISSING', 'GAP_MARK', 'PROBE', 'Locale', 'matches', 'cast_or_none', 'bytes_of', 'may_hold', 'to_numbers', 'units_of',
+           'to_dates', 'is_value', 'to_number']
 
 # %% ../../nbs/tables/03_parsing.ipynb #d661eb12
 class Locale(NamedTuple):
@@ -62,6 +62,20 @@ def cast_or_none(cells: pa.ChunkedArray, to: pa.DataType) -> pa.ChunkedArray | N
         cells[:PROBE].cast(to)
         return cells.cast(to)
     return None
+
+# %% ../../nbs/tables/03_parsing.ipynb #2a6e5d04
+def bytes_of(cells: pa.LargeStringArray) -> bytes:
+    "All the cells, end to end."
+    _, offsets, data = cells.buffers()
+    start, stop = np.frombuffer(offsets, np.int64)[[cells.offset, cells.offset + len(cells)]]
+    return data[start:stop].to_pybytes()
+
+
+def may_hold(cells: pa.LargeStringArray | pa.ChunkedArray, characters: str) -> bool:
+    "Never false if one of the characters is there. It looks for their first bytes alone, which is quickest."
+    firsts = {character.encode()[0] for character in characters}
+    chunks = cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]
+    return any(first in data for data in map(bytes_of, filter(len, chunks)) for first in firsts)
 
 # %% ../../nbs/tables/03_parsing.ipynb #71f69915
 _CLOCK = r"\d+:[0-5]\d(?::[0-5]\d)?(?:\.\d+)?(?: ?[ap]\.?m\.?)?|\d\d? ?[ap]\.?m\.?"

@@ -10,54 +10,40 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from .blocks import read_grids
 from .errors import Fix, TableError, TableNote, advice_building_on
 from .formats import Grid
-from .header import find_rows, find_table, take_rows
+from .header import find_rows, find_table, head_and_body, kept_rows, total_rows
 from .reader import Reading, Rules, Table, check_options, header_like, table_of
-from .totals import is_called_total
 
 # %% auto #0
 __all__ = ['open_pieces']
 
 # %% ../../nbs/tables/10_pieces.ipynb #bacd91cd
-def _data(grid: Grid, rows: NDArray[np.int64]) -> list[pa.ChunkedArray]:
-    return [take_rows(cells, rows) for cells in grid.columns]
-
-
-def _note_a_total(grid: Grid, row: NDArray[np.int64]) -> None:
-    if grid.names is None and len(row) and is_called_total(_data(grid, row), 0):
-        number = grid.before + int(row[0])
-        problem = f"Row {number} was read as data. In a file this large, only a lone total at the end is recognised."
-        grid.notes.append(
-            TableNote(problem, Fix("skip_rows", [number], "if it is a total, and likewise for subtotals"))
-        )
-
-# %% ../../nbs/tables/10_pieces.ipynb #bc2cef11
 def _located(
     grids: Callable[[], Iterator[Grid]], header: Any, skip_rows: Sequence[int], expected: Collection[str]
 ) -> Iterator[tuple[Grid, dict[int, str], NDArray[np.int64]]]:
     "Each of a file's grids, with its columns' names and its data rows."
 
-    def above() -> Iterator[list[pa.ChunkedArray]]:
-        again = _located(lambda: takewhile(lambda grid: not grid.last, grids()), header, skip_rows, expected)
-        yield from (_data(grid, rows) for grid, _, rows in again)
+    def bodies() -> Iterator[tuple[Grid, NDArray[np.int64]]]:
+        for grid in grids():
+            yield (
+                grid,
+                kept_rows(grid, skip_rows) if grid.before else head_and_body(grid, header, skip_rows, expected)[1],
+            )
 
     for grid in grids():
         if not grid.before:
-            names, rows = find_table(grid, header, skip_rows, expected)
+            totals = np.zeros(0, np.int64) if grid.last or grid.names is not None else total_rows(bodies)
+            names, rows = find_table(grid, header, skip_rows, expected, None if grid.last else totals)
         else:
-            rows = find_rows(grid, names, skip_rows, above())
-        if grid.last == bool(grid.before):  # the first or the last of several
-            _note_a_total(grid, rows[-1:] if grid.last else rows[:1])
+            rows = find_rows(grid, names, skip_rows, totals)
         if len(rows):
             yield grid, names, rows
 

@@ -125,7 +125,7 @@ class _Source:
     stored: bool  # its fractions were stored as numbers, so their mark is a point
 
     def cleaned(self) -> Column:
-        missing = [""] if self.style["kind"] == "verbatim" else [*MISSING, *self.missing]
+        missing = [] if self.style["kind"] == "verbatim" else [*MISSING, *self.missing]
         return Column(self.name, _as_text(self.cells), self.rows).cleaned(missing)
 
 # %% ../../nbs/tables/08_reader.ipynb #e3e1a292

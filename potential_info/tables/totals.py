@@ -7,9 +7,9 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice, takewhile
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from .parsing import cast_or_none, is_value, to_numbers
 
 # %% auto #0
-__all__ = ['Groups', 'MAX_CHANCE', 'is_called_total', 'find_totals']
+__all__ = ['Groups', 'MAX_CHANCE', 'find_totals']
 
 # %% ../../nbs/tables/06_totals.ipynb #61d58ad4
 _SIGMAS, _MAX_ROUNDING = 3, 0.02
@@ -31,19 +31,21 @@ class _Amounts(NamedTuple):
     values: NDArray[np.float64]  # zero where a cell holds no number
     digit: float  # the size of the last digit shown
 
-    def tolerance(self, total: float, terms: int) -> float:
-        "How far rounding may have moved a total from the sum of its terms."
-        rounding = _SIGMAS * self.digit * math.sqrt((terms + 1) / 12)
-        return min(rounding, _MAX_ROUNDING * abs(total)) + _TINY * abs(total)
+    def tolerance(self, total: Any, terms: Any) -> Any:
+        "How far rounding may have moved a total from the sum of its terms. Both may be arrays."
+        rounding = _SIGMAS * self.digit * np.sqrt((terms + 1) / 12)
+        return np.minimum(rounding, _MAX_ROUNDING * abs(total)) + _TINY * abs(total)
 
 # %% ../../nbs/tables/06_totals.ipynb #da018dfb
 def _numbers(cells: pa.ChunkedArray, decimal: str) -> NDArray[np.float64]:
-    return np.asarray(to_numbers(pc.utf8_trim_whitespace(cells.combine_chunks()), decimal).fill_null(0))
+    "Each cell's number, or zero."
+    if decimal == "." and (plain := cast_or_none(cells, pa.float64())) is not None:
+        return np.where(np.isnan(plain), 0, plain)
+    coded = cells.dictionary_encode().combine_chunks()
+    return np.asarray(to_numbers(pc.utf8_trim_whitespace(coded.dictionary), decimal).fill_null(0))[coded.indices]
 
 
-def _amounts(cells: pa.ChunkedArray, decimal: str) -> _Amounts:
-    plain = cast_or_none(pc.replace_substring(cells, decimal, "."), pa.float64())
-    values = _numbers(cells, decimal) if plain is None else plain.to_numpy()
+def _amounts(values: NDArray[np.float64]) -> _Amounts:
     values = np.where((np.abs(values) > _TINY) & (np.abs(values) < _HUGE), values, 0)
     places = next((n for n in range(_MAX_PLACES) if np.array_equal(values, values.round(n))), _MAX_PLACES)
     return _Amounts(values, 10.0**-places)
@@ -61,7 +63,7 @@ def _chance(column: _Amounts, row: int, group: NDArray[np.int64]) -> float:
     if distance > column.digit / 2 and total == 2 * terms.max():
         return 1.0
     step = column.digit * math.gcd(*map(round, terms[:_STEP_SAMPLE] / column.digit))
-    scale = min(abs(total), 3 * np.sort(np.abs(terms))[:-1].sum())
+    scale = min(abs(total), 3 * np.partition(np.abs(terms), -1)[:-1].sum())
     return min(1.0, np.mean(terms**2) / total**2) * min(1.0, (2 * distance + step) / scale)
 
 # %% ../../nbs/tables/06_totals.ipynb #fec5d3dc
@@ -71,30 +73,60 @@ def _row_chance(columns: list[_Amounts], row: int, group: NDArray[np.int64]) -> 
 
 # %% ../../nbs/tables/06_totals.ipynb #f1406644
 _AFTER_TOTAL = 4  # rows of averages and the like that may follow a grand total
+_FIRST_STRETCH, _LONGEST_STRETCH = 2**6, 2**14  # rows; only the speed depends on them
 Groups = dict[int, NDArray[np.int64]]  # the rows that each total adds up, by its own row
 
 
-def _subtotals(column: _Amounts, order: range, allowed: NDArray[np.bool_]) -> Groups:
-    spans: dict[int, slice] = {}
-    plain: list[int] = []
-    sums, starts, values = [0.0], [0], column.values.tolist()  # running sums of the plain rows; where groups start
-    largest_sum = 2 * np.abs(column.values).max() - column.values.clip(max=0).sum()  # that a cell could still close
-    for row in order:
-        if sums[-1] - sums[starts[-1]] > largest_sum:
-            break
-        tried = starts[::-1] if row - order.step in spans else (starts[-1], 0)
-        for start in tried if allowed[row] else ():
-            terms = len(plain) - start
-            if terms and abs(sums[-1] - sums[start] - values[row]) <= column.tolerance(values[row], terms):
-                spans[row] = slice(start, len(plain))
-                starts.append(len(plain))
-                break
-        else:
-            plain.append(row)
-            sums.append(sums[-1] + values[row])
-    return {row: np.array(plain[span]) for row, span in spans.items()} if order[-1] in spans else {}
+class _Search:
+    "The subtotals found so far among `values`. The other rows are *plain*."
+
+    def __init__(self, column: _Amounts, allowed: NDArray[np.bool_]) -> None:
+        self.column, self.allowed = column, allowed
+        self.sums = np.append(0, column.values.cumsum())  # of all rows above each
+        self.credit = -column.values.clip(max=0).sum()  # the most that further terms could take from a sum
+        self.spans: dict[int, slice] = {}  # each subtotal's terms, among the plain rows
+        self.starts = [(0, 0.0)]  # the count and the sum of the plain rows above each group
+        self.taken = 0.0  # the sum of the subtotals
+
+    def within_reach(self, row: int, total: float) -> Iterator[tuple[int, float]]:
+        "The starts, latest first, of the groups that a cell of this size could still close."
+        least = self.sums[row] - self.taken - 2 * abs(total) - self.credit
+        return takewhile(lambda start: start[1] >= least, reversed(self.starts))
+
+    def close(self, rows: NDArray[np.int64], starts: list[tuple[int, float]]) -> int | None:
+        "Record the first of `rows` that adds up the plain rows since one of `starts`, and return it."
+        counts, sums = np.array(starts).T
+        totals, terms = self.column.values[rows, None], rows[:, None] - len(self.spans) - counts
+        distances = abs(self.sums[rows, None] - self.taken - sums - totals)
+        closes = self.allowed[rows, None] & (terms > 0) & (distances <= self.column.tolerance(totals, terms))
+        if not closes.any():
+            return None
+        place, start = np.argwhere(closes)[0]
+        row, plain = int(rows[place]), int(rows[place]) - len(self.spans)
+        self.spans[row] = slice(starts[start][0], plain)
+        self.starts.append((plain, self.sums[row] - self.taken))
+        self.taken += totals[place, 0]
+        return row
 
 # %% ../../nbs/tables/06_totals.ipynb #b261a663
+def _subtotals(column: _Amounts, order: NDArray[np.int64], allowed: NDArray[np.bool_]) -> Groups:
+    values, largest = column.values[order], np.abs(column.values).max()
+    search, row, stretch = _Search(_Amounts(values, column.digit), allowed[order]), 0, _FIRST_STRETCH
+    while row < len(order) and any(search.within_reach(row, largest)):
+        if row - 1 in search.spans:
+            rows, starts = np.array([row]), [search.starts[-1], *search.within_reach(row, values[row])]
+        else:
+            rows, starts = np.arange(row, min(row + stretch, len(order))), [search.starts[-1], search.starts[0]]
+        if (found := search.close(rows, starts)) is None:
+            row, stretch = row + len(rows), min(2 * stretch, _LONGEST_STRETCH)
+        else:
+            row, stretch = found + 1, _FIRST_STRETCH
+    if len(order) - 1 not in search.spans:
+        return {}
+    plain = np.delete(order, list(search.spans))
+    return {int(order[row]): plain[span] for row, span in search.spans.items()}
+
+# %% ../../nbs/tables/06_totals.ipynb #19377c33
 def _candidates(column: _Amounts, called: NDArray[np.bool_]) -> Iterator[Groups]:
     values, rows = column.values, range(len(column.values))
     for row in {0, rows[-1], int(np.abs(2 * values - values.sum()).argmin())}:
@@ -105,7 +137,7 @@ def _candidates(column: _Amounts, called: NDArray[np.bool_]) -> Iterator[Groups]
     for row in rows[-_AFTER_TOTAL - 1 : -1]:
         if abs(values[row] - values[:row].sum()) < column.tolerance(values[row], row):
             yield {row: np.arange(row)}
-    for order in (rows, rows[::-1]):
+    for order in (np.arange(len(rows)), np.arange(len(rows))[::-1]):
         for allowed in (called, values != 0):
             if allowed[order[-1]] and (groups := _subtotals(column, order, allowed)):
                 yield groups
@@ -133,17 +165,22 @@ def _joint_chance(columns: list[_Amounts], groups: Groups, labels: NDArray[np.ob
 _MAX_COLUMNS, _LONG, _BESIDE = 12, 2_000, 20
 
 
-def _ends(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    "The first cell and those beside it, and then the last cell and those beside it."
-    size = min(len(cells), _BESIDE + 1)
-    return pa.chunked_array(cells[:size].chunks + cells[-size:][::-1].chunks)
+def _ends(pieces: Iterable[pa.Table]) -> tuple[int, pa.Table]:
+    "The number of rows. And the first row with those beside it, and then the last row with those beside it."
+    count, tops, bottoms = 0, [], []
+    for piece in pieces:
+        tops += [piece[: _BESIDE + 1 - count]] if count <= _BESIDE else []
+        bottoms = [pa.concat_tables([*bottoms, piece])[-_BESIDE - 1 :]]
+        count += len(piece)
+    return count, pa.concat_tables([*tops, bottoms[0].combine_chunks()[::-1]])
 
 
 def _decimal_mark(ends: pa.ChunkedArray) -> str | None:
     "The mark that makes most numbers of these cells, or None for a column of words."
     if not any(is_value(cell.strip()) for cell in ends.to_pylist()):
         return None
-    counts = {decimal: np.count_nonzero(_numbers(ends, decimal)) for decimal in ".,"}
+    marks = ".," if cast_or_none(ends, pa.float64()) is None else "."
+    counts = {decimal: np.count_nonzero(_numbers(ends, decimal)) for decimal in marks}
     return max(counts, key=counts.__getitem__) if max(counts.values()) > 1 else None
 
 
@@ -151,48 +188,47 @@ def _outweighs(ends: pa.ChunkedArray, decimal: str) -> bool:
     return any(end[0] > end[1:].sum() > 0 for end in np.abs(_numbers(ends, decimal)).reshape(2, -1))
 
 # %% ../../nbs/tables/06_totals.ipynb #9c3463b3
-def _labels(table: list[pa.ChunkedArray]) -> NDArray[np.object_]:
+def _labels(table: pa.Table) -> NDArray[np.object_]:
     "For each row, its words such as `Total`, after `_BLANK` if its first cell is empty."
-    labels = np.full(len(table[0]), "", object)
+    labels = np.full(len(table), "", object)
     labels[pc.equal(table[0], "").to_numpy()] = _BLANK
-    for cells in table[:_MAX_COLUMNS]:
+    for cells in table.columns[:_MAX_COLUMNS]:
         called = pc.match_substring_regex(cells, _TOTAL)
         labels[called.to_numpy()] += cells.filter(called).to_numpy()
     return labels
 
 # %% ../../nbs/tables/06_totals.ipynb #9c425f1f
-def is_called_total(table: list[pa.ChunkedArray], row: int) -> bool:
-    "Whether a cell of this row holds a word such as `Total`."
-    return any(re.search(_TOTAL, cells[row].as_py()) for cells in table)
+def _looks_totalled(ends: pa.Table, numeric: dict[int, str]) -> bool:
+    called = any(re.search(_TOTAL, cells[row].as_py()) for cells in ends.columns for row in (0, len(ends) // 2))
+    return called or any(_outweighs(ends[place], decimal) for place, decimal in numeric.items())
 
 
-def _sum(cells: pa.ChunkedArray, decimal: str) -> str:
-    amounts = _amounts(cells, decimal)
-    return f"{amounts.values.sum():.{round(-math.log10(amounts.digit))}f}".replace(".", decimal)
-
-
-def _below_sums(
-    table: list[pa.ChunkedArray], above: Iterable[list[pa.ChunkedArray]], numeric: dict[int, str]
-) -> list[pa.ChunkedArray]:
-    "The table, below one row of sums for each earlier piece of its file."
-    sums = [{place: _sum(piece[place], decimal) for place, decimal in numeric.items()} for piece in above]
-    return [
-        pa.chunked_array([pa.array([row.get(place, "0") for row in sums], cells.type), *cells.chunks])
-        for place, cells in enumerate(table)
-    ]
+def _most_totals(columns: list[_Amounts], labels: NDArray[np.object_]) -> list[int]:
+    "The longest list of totals that is no coincidence. One that several columns suggest is judged once."
+    found: dict[tuple[Any, ...], bool] = {}
+    called = labels != ""
+    for groups in (groups for column in columns for groups in _candidates(column, called)):
+        key = tuple((row, group[0], group[-1]) for row, group in sorted(groups.items()))
+        if key not in found:
+            found[key] = _joint_chance(columns, groups, labels) < MAX_CHANCE
+    return [row for row, _, _ in max(filter(found.get, found), key=len, default=())]
 
 # %% ../../nbs/tables/06_totals.ipynb #332f02f3
-def find_totals(table: list[pa.ChunkedArray], above: Iterable[list[pa.ChunkedArray]] = ()) -> list[int]:
-    "The places, from 0, of the rows that add up others, among them those of the pieces `above`. All cells are text."
-    with_marks = ((place, _decimal_mark(_ends(cells))) for place, cells in enumerate(table))
+_FEWEST_ROWS = 3  # two terms and their total
+
+
+def find_totals(pieces: Callable[[], Iterable[pa.Table]]) -> list[int]:
+    "The places, from 0, of the rows that add up others. Each call of `pieces` gives the whole table, as text."
+    count, ends = _ends(pieces())
+    if count < _FEWEST_ROWS:
+        return []
+    with_marks = ((place, _decimal_mark(cells)) for place, cells in enumerate(ends.columns))
     numeric = dict(islice(((place, decimal) for place, decimal in with_marks if decimal), _MAX_COLUMNS))
-    if len(table[0]) > _LONG:
-        called = is_called_total(table, 0) or is_called_total(table, -1)
-        if not called and not any(_outweighs(_ends(table[place]), decimal) for place, decimal in numeric.items()):
-            return []
-    whole = _below_sums(table, above, numeric)
-    columns, labels = [_amounts(whole[place], decimal) for place, decimal in numeric.items()], _labels(whole)
-    candidates = (groups for column in columns for groups in _candidates(column, labels != ""))
-    found = [sorted(groups) for groups in candidates if _joint_chance(columns, groups, labels) < MAX_CHANCE]
-    added = len(whole[0]) - len(table[0])
-    return [row - added for row in max(found, key=len, default=[]) if row >= added]
+    if not numeric or (count > _LONG and not _looks_totalled(ends, numeric)):
+        return []
+    parts = [
+        (_labels(piece), *(_numbers(piece[place], decimal) for place, decimal in numeric.items()))
+        for piece in filter(len, pieces())
+    ]
+    labels, *values = map(np.concatenate, zip(*parts, strict=True))
+    return _most_totals(list(map(_amounts, values)), labels)

@@ -60,10 +60,26 @@ def with_memo(memos):
     return X.assign(memo=np.resize(memos, ROWS)).to_csv(index=False, lineterminator="\n")
 
 
+def total_of(rows, label):
+    return f"{label},{rows['income'].sum():.2f},{rows['visits'].sum()}\n"
+
+
+def with_subtotals(size, label, above=False):
+    parts = [
+        (rows.to_csv(index=False, header=False, lineterminator="\n"), total_of(rows, label))[:: -1 if above else 1]
+        for _, rows in X.groupby(X.index // size)
+    ]
+    return "shop,income,visits\n" + "".join(map("".join, parts))
+
+
 FILES = {
     "plain": TEXT,
     "title and remark": "Our shops\n\n" + TEXT + "\nSource: the tills\n",
-    "grand total": TEXT + f"Total,{X['income'].sum():.2f},{X['visits'].sum()}\n",
+    "grand total": TEXT + total_of(X, "Total"),
+    "total at the top": with_subtotals(ROWS, "All shops", above=True),
+    "subtotals": with_subtotals(7, "Region"),
+    "subtotals above long groups": with_subtotals(150, "Subtotal", above=True),
+    "subtotals, total and remark": with_subtotals(90, "Subtotal") + total_of(X, "Total") + "From the tills\n",
     "European": X.to_csv(index=False, sep=";", decimal=",", lineterminator="\r\n"),
     "lone returns": TEXT.replace("\n", "\r"),
     "spaces": TEXT.replace(",", " "),
@@ -106,11 +122,6 @@ def test_a_late_decimal_comma_is_an_error_until_it_is_given(predict):
     status, _, message = predict(data, size=700)
     assert status == 1 and "'income'" in message and "--decimal ," in message
     assert predict(data, "--decimal", ",", size=700)[:2] == predict(data)[:2]
-
-
-def test_a_total_that_pieces_cannot_check_gets_a_note(predict):
-    data = TEXT.replace("\n", f"\nTotal,{X['income'].sum():.2f},{X['visits'].sum()}\n", 1)
-    assert "--skip-rows 2" in predict(data, size=700)[2]
 
 
 def test_a_card_gives_its_own_numbers_and_reasons(saved, predict):

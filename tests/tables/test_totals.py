@@ -62,7 +62,7 @@ def test_a_total_above_an_average(tmp_path):
 
 
 def totals(*columns):
-    return find_totals([pa.chunked_array([list(map(str, column))]) for column in columns])
+    return find_totals(lambda: [pa.table({str(n): list(map(str, column)) for n, column in enumerate(columns)})])
 
 
 def test_an_empty_label_helps_a_small_total():
