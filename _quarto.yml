@@ -2,7 +2,7 @@
 # page appears where it is first matched.
 project:
   type: website
-  resources: [fonts/, results/]
+  resources: [fonts/, results/, figures.js, tables.js]
 
 website:
   title: potential_info
@@ -71,7 +71,8 @@ format:
     html-table-processing: none
     code-overflow: wrap
     tbl-colwidths: false
-    lightbox: true
+    include-after-body:
+      text: <script type="module" src="/figures.js"></script><script type="module" src="/tables.js"></script>
     mermaid: { theme: neutral }
     toc: true
     grid: { sidebar-width: 270px, body-width: 960px, margin-width: 200px }

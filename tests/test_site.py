@@ -1,13 +1,15 @@
 """The docs site, built by Quarto and opened in Chromium; and the README."""
 
+import contextlib
 import functools
 import http.server
 import inspect
 import json
 import re
-import shutil
+import subprocess
 import threading
 import uuid
+from collections import defaultdict
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -17,37 +19,35 @@ import yaml
 from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from playwright.sync_api import expect
-from screen import assert_steps
+from screen import assert_steps, watched_tab
 
 import potential_info as pi
 from website import build, pages
 
 PARTS = "papers engine tables features model interpretation scorecard explorer plots storage estimators studies cli"
 OPENING, ON_ITS_OWN = "00_index.ipynb", "papers/01_theory.ipynb"
+PHONE, SMALL_PHONE = {"width": 390, "height": 800}, {"width": 375, "height": 800}
+SURVEY = Path(__file__).with_name("phone.js").read_text(encoding="utf-8")
 
 
-def bind_chapters(notebooks):
+def bind_chapters(project):
     """Move each part's chapters onto its opening page, links and all. Quarto takes a second for any page."""
-    chapters = {path for path in notebooks.glob("*/[0-9]*.ipynb") if path.name != OPENING} - {notebooks / ON_ITS_OWN}
-    books = {}
-    for path in sorted(notebooks.rglob("*.ipynb")):
-        notebook = nbformat.read(path, as_version=4)
+    chapters = {path for path in project.glob("*/[0-9]*.ipynb") if path.name != OPENING} - {project / ON_ITS_OWN}
+    for path in [*project.rglob("*.ipynb"), *project.rglob("*.qmd"), *project.glob("*.md")]:
 
         def relinked(link, folder=path.parent):
-            return str(Path(link[0]).with_name(OPENING)) if (folder / link[0]).resolve() in chapters else link[0]
+            return Path(link[0]).with_name(OPENING).as_posix() if (folder / link[0]).resolve() in chapters else link[0]
 
-        for cell in notebook.cells:
-            if cell.cell_type == "markdown":
-                cell.source = re.sub(r"(?<=\]\()[\w./]+\.ipynb", relinked, cell.source)
-        if path in chapters:
-            pages.for_site(path)  # which refuses a chapter without a title
-            books[path.with_name(OPENING)].cells += [cell | {"id": uuid.uuid4().hex} for cell in notebook.cells]
+        text = re.sub(r"(?<=\]\()[\w./]+\.ipynb", relinked, path.read_text(encoding="utf-8"))
+        path.write_text(text, encoding="utf-8")
+    for opening in project.glob(f"*/{OPENING}"):
+        book = nbformat.read(opening, as_version=4)
+        for path in sorted(chapters.intersection(opening.parent.iterdir())):
+            _front_matter, *cells = nbformat.read(path, as_version=4).cells
+            book.cells += [new_markdown_cell(f"# {path.name}"), *(cell | {"id": uuid.uuid4().hex} for cell in cells)]
             path.unlink()
-        else:
-            books[path] = notebook
-    for path, notebook in books.items():
-        nbformat.write(nbformat.from_dict(notebook), path)
-    return {path.relative_to(notebooks).as_posix() for path in chapters}
+        nbformat.write(nbformat.from_dict(book), opening)
+    build.configure(project)
 
 
 @pytest.fixture(scope="module")
@@ -55,19 +55,12 @@ def site(notebook, tmp_path_factory):
     """The project's site, with its chapters bound by part, and one more tutorial, whose history the tests know."""
     if not (quarto := build.find_quarto()):
         pytest.skip(build.NO_QUARTO)
-    folder = tmp_path_factory.mktemp("site").resolve()
-    shutil.copytree(pages.NOTEBOOKS, folder / "nbs", ignore=shutil.ignore_patterns(".*"))
-    shutil.copy(notebook, folder / "nbs" / "tutorials")
-    bound = bind_chapters(folder / "nbs")
-    reference = re.sub(
-        r"\w+/\w+\.ipynb",
-        lambda link: Path(link[0]).with_name(OPENING).as_posix() if link[0] in bound else link[0],
-        build.reference(),
-    )
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(build, "reference", lambda: reference)
-        build.build(quarto, folder / "site", folder / "nbs")
-    return folder / "site"
+    project = tmp_path_factory.mktemp("site").resolve() / "project"
+    build.stage(pages.NOTEBOOKS, project)
+    nbformat.write(pages.for_site(notebook), project / "tutorials" / notebook.name)
+    bind_chapters(project)
+    subprocess.run([*quarto, "render"], cwd=project, check=True)
+    return project / "_site"
 
 
 @pytest.fixture(scope="module")
@@ -128,33 +121,66 @@ def test_every_equation_is_typeset(site, documents):
     assert not [span.text for document in documents.values() for span in document.select("span.math")]
 
 
-def test_every_page_loads_offline_and_fits_a_phone(page, site, address, documents):
-    faults = []
-    page.on("response", lambda response: response.status >= 400 and faults.append(response.url))
-    page.set_viewport_size({"width": 375, "height": 800})
-    for path in documents:
-        page.goto(address + path.relative_to(site).as_posix())
-        if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
-            faults.append(f"{path.name} is too wide")
-    assert not faults
+@pytest.fixture(scope="module")
+def survey(browser, site, address, documents):
+    """What `phone.js` finds on all the pages, each of which is opened once."""
+    found = defaultdict(list)
+    with contextlib.contextmanager(watched_tab)(browser, []) as page:
+        page.on("response", lambda response: response.status >= 400 and found["missing"].append(response.url))
+        for path in documents:
+            name = path.relative_to(site).as_posix()
+            page.set_viewport_size(SMALL_PHONE)
+            page.goto(address + name)
+            if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+                found["wide pages"].append(name)
+            page.set_viewport_size(PHONE)
+            for kind, things in page.evaluate(SURVEY).items():
+                found[kind] += [f"{name}: {thing}" for thing in things]
+    return found
 
 
-@pytest.mark.parametrize("name", ["reproduction", "reproduction_2018", "reproduction_2022"])
-def test_every_verdict_is_on_a_phones_screen(page, address, name):
-    page.set_viewport_size({"width": 390, "height": 800})
-    page.goto(f"{address}guide/{name}.html")
-    page.locator("main details").evaluate_all("all => all.forEach(folded => folded.open = true)")
-    headings = page.locator("main th:text-is('Verdict')")
-    boxes = headings.evaluate_all("all => all.map(th => th.getBoundingClientRect().toJSON())")
-    assert boxes and all(0 <= box["left"] < box["right"] <= 390 for box in boxes)
+def test_every_page_loads_offline_and_fits_a_phone(survey):
+    assert not survey["missing"] + survey["wide pages"]
+
+
+def test_every_verdict_is_on_a_phones_screen(survey):
+    assert len(survey["verdicts"]) > 10 and not survey["verdicts off screen"]
+
+
+def test_each_heading_in_a_table_is_aligned_as_its_cells_are(survey):
+    assert not survey["misaligned"]
+
+
+def test_numbers_stand_to_the_right_and_words_to_the_left(page, address):
+    def side(selector):
+        return page.locator(f"main table {selector}").first.evaluate("cell => getComputedStyle(cell).textAlign")
+
+    page.goto(address + "guide/reproduction.html")  # a DataFrame
+    assert [side("td:text-is('holds')"), side("th:text-is('2018 claims')")] == ["left", "right"]
+    page.goto(address + "guide/model_files.html")  # Markdown
+    assert [side("th:text-is('Table')"), side("th:text-is('Model')")] == ["left", "right"]
+
+
+def test_a_tap_brings_a_figure_to_its_own_size_and_back(browser, address):
+    with browser.new_context(viewport=PHONE, has_touch=True, is_mobile=True) as phone:
+        page = phone.new_page()
+        page.goto(address + "tutorials/crabs.html")
+        figure = page.locator("main img").first
+        fitted, own = figure.evaluate("img => [img.width, img.naturalWidth]")
+        figure.tap()
+        expect(figure).to_have_js_property("width", own)
+        assert own > 2 * fitted and figure.evaluate("img => img.parentElement.scrollLeft") > 0
+        assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+        page.get_by_role("button", name="Fit to the page").tap()
+        expect(figure).to_have_js_property("width", fitted)
 
 
 @pytest.mark.slow
 def test_every_diagram_is_drawn_and_legible_on_a_phone(page, site, address):
-    notebooks = site.parent / "nbs"
-    counts = {path: path.read_text(encoding="utf-8").count("```mermaid") for path in notebooks.glob("*/*.ipynb")}
+    notebooks = site.parent
+    counts = {path: path.read_text(encoding="utf-8").count("```{mermaid}") for path in notebooks.glob("*/*.ipynb")}
     assert any(counts.values())
-    page.set_viewport_size({"width": 375, "height": 800})
+    page.set_viewport_size(SMALL_PHONE)
     for path in filter(counts.get, counts):
         page.goto(address + path.relative_to(notebooks).with_suffix(".html").as_posix())
         diagrams = page.locator("svg.mermaid-js:has(.node)")

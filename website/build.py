@@ -48,19 +48,25 @@ def stage(notebooks: Path, folder: Path) -> None:
         nbformat.write(for_site(path), path)
     shutil.copytree(ROOT / "website" / "fonts", folder / "fonts")
     shutil.copytree(ROOT / "benchmarks" / "results", folder / "results", ignore=shutil.ignore_patterns("*.md"))
-    shutil.copy(ROOT / "website" / "theme.scss", folder)
+    for name in ("theme.scss", "figures.js", "tables.js"):
+        shutil.copy(ROOT / "website" / name, folder)
     (folder / "_reference.md").write_text(reference(), encoding="utf-8")
+    configure(folder)
+
+
+def configure(folder: Path) -> None:
+    """Write Quarto's settings, with a sidebar of the pages that are in `folder`."""
     config = yaml.safe_load((ROOT / "_quarto.yml").read_text(encoding="utf-8"))
     sidebar = config["website"]["sidebar"]
     sidebar["contents"] = expanded(sidebar["contents"], folder)
     (folder / "_quarto.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
 
 
-def build(quarto: list[str], site: Path, notebooks: Path = NOTEBOOKS) -> None:
+def build(quarto: list[str], site: Path) -> None:
     """Render the site, and only then replace the one in `site`."""
     with tempfile.TemporaryDirectory() as scratch:
         project = Path(scratch) / "project"
-        stage(notebooks, project)
+        stage(NOTEBOOKS, project)
         subprocess.run([*quarto, "render"], cwd=project, check=True)
         shutil.rmtree(site, ignore_errors=True)
         shutil.move(project / "_site", site)

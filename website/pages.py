@@ -1,6 +1,7 @@
 """A notebook as its readers see it: on the site, and for the home page as the README too. Nothing is run."""
 
 import base64
+import json
 import re
 import textwrap
 from pathlib import Path
@@ -19,6 +20,7 @@ RESULT_LINK = re.compile(r'(\]\(|href=")\.\./\.\./benchmarks/(?=results/)')  # t
 NBDEV_DIRECTIVE = re.compile(r"^#\| *(hide|export\w*|default_exp)\b.*\n?", re.MULTILINE)
 QUARTO_DIRECTIVE = re.compile(r"^#\|.*\n?", re.MULTILINE)
 IMPORTS = re.compile(r"(?:(?:from|import) [\w., ]+(?:\([^)]*\))?(?:\n+|$))+|from __future__.*", re.DOTALL)
+FIG_ALT = re.compile(r"^#\| fig-alt:.*\n(?:#\|  .*\n)*", re.MULTILINE)
 UNSEEN = re.compile(r"^#\| *(hide|echo: *false)\b", re.MULTILINE)
 PYTHON_BLOCK = re.compile(r"^ *```(?:python|py)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 RELATIVE_LINK = re.compile(r"(?<=\]\()(?!#|\w+:)")
@@ -52,8 +54,9 @@ def shows_code(cell: NotebookNode) -> bool:
 
 def alt_text(cell: NotebookNode) -> str:
     """What the cell's `#| fig-alt:` says of its figure, on one line."""
-    options = yaml.safe_load("".join(line[3:] for line in QUARTO_DIRECTIVE.findall(cell.source))) or {}
-    return " ".join(options.get("fig-alt", "").split())
+    if not (directive := FIG_ALT.search(cell.source)):
+        return ""
+    return " ".join(yaml.safe_load(re.sub(r"(?m)^#\| ", "", directive[0]))["fig-alt"].split())
 
 
 def python_blocks(prose: str) -> list[str]:
@@ -76,6 +79,8 @@ def for_site(path: Path) -> NotebookNode:
     for cell in notebook.cells:
         if cell.cell_type == "code" and IMPORTS.fullmatch(cell.source) and path.name[0].isdigit():
             cell.source = f"#| code-fold: true\n#| code-summary: Imports\n{cell.source}"
+        if cell.cell_type == "code" and (alt := alt_text(cell)):  # Quarto garbles a folded block
+            cell.source = f"#| fig-alt: {json.dumps(alt, ensure_ascii=False)}\n{FIG_ALT.sub('', cell.source)}"
         if cell.cell_type == "markdown":
             cell.source = MERMAID.sub("```{mermaid}\n" + COMPACT, cell.source)
             cell.source = RESULT_LINK.sub(r"\1../", cell.source)
