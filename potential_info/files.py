@@ -17,10 +17,15 @@ from typing import BinaryIO
 __all__ = ['atomic_write']
 
 # %% ../nbs/tables/12_files.ipynb #16c0a34b
+_NEVER_WRITTEN = (".xlsx", ".xls", ".parquet", ".dta", ".sav", ".zsav", ".sas7bdat", ".xpt", ".pdf", ".docx")
+
+
 @contextlib.contextmanager
 def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     "A binary file whose content replaces `path` only if the block ends without an error."
     given = Path(path).expanduser()
+    if given.suffix.lower() in _NEVER_WRITTEN:
+        raise ValueError(f"Cannot write {given}: potential_info does not write {given.suffix} files.")
     if given.exists() and not given.is_file():
         with given.open("wb") as stream:
             yield stream

@@ -29,9 +29,6 @@ from ..tables.parsing import bytes_of, may_hold
 __all__ = ['check_outputs', 'defused', 'csv_rows', 'csv_names', 'deliver']
 
 # %% ../../nbs/cli/02_outputs.ipynb #229b22dd
-_READ_ONLY_FORMATS = (".xlsx", ".xls", ".parquet", ".dta", ".sav", ".zsav", ".sas7bdat", ".xpt")
-
-
 def _same_file(first: Path, second: Path) -> bool:
     both = first.exists() and second.exists()
     return first.samefile(second) if both else os.path.realpath(first) == os.path.realpath(second)
@@ -51,8 +48,6 @@ def check_outputs(inputs: dict[str, Path | None], outputs: dict[str, Path | None
             continue
         if path.is_dir():
             raise IsADirectoryError(f"{flag} needs the name of a file, and {str(path)!r} is a folder.")
-        if path.suffix.lower() in _READ_ONLY_FORMATS:
-            raise ValueError(f"{flag} does not write {path.suffix} files. Choose another name than {str(path)!r}.")
         for role, other in taken.items():
             if _same_file(path, other):
                 raise ValueError(f"{flag} {str(path)!r} would overwrite {role}. Choose another name.")

@@ -13,12 +13,13 @@ import numpy as np
 import pandas as pd
 
 from .readings import nearest
+from ..tables.labels import MOST_CODES
 
 # %% auto #0
-__all__ = ['MOST_CODES', 'ROWS_PER_CODE', 'FEWEST_ROWS', 'choose_task', 'Problem', 'check_column', 'find_signs', 'find_label']
+__all__ = ['ROWS_PER_CODE', 'FEWEST_ROWS', 'choose_task', 'Problem', 'check_column', 'find_signs', 'find_label']
 
 # %% ../../nbs/cli/04_problems.ipynb #4be183ad
-MOST_CODES, ROWS_PER_CODE = 10, 4  # a rule of thumb: as many as a rating scale has, each seen several times
+ROWS_PER_CODE = 4  # a rule of thumb: a class is seen several times
 
 
 def choose_task(y: pd.Series) -> str:

@@ -24,7 +24,7 @@ from .explaining import Explanation
 from ..features.dtypes import as_frame
 from ..features.encoding import Encoder, Values
 from ..features.exposure import explained_share, over_exposure
-from ..features.observations import DataWarning, observe
+from ..features.observations import DataWarning, observe, warn_of_order
 from ..features.targets import Classes, Target
 from ..history import History
 from ..interpretation.findings import Findings, Fitted
@@ -290,6 +290,7 @@ class PotentialModel(Answers, FeatureAttributes, Parameters):
             groups=groups,
             time=time,
         )
+        warn_of_order(X, y=y, sample_weight=sample_weight, exposure=exposure, groups=groups, time=time)
         fitted = replace(fit_table(observed, settings), named=hasattr(X, "columns"))
         _warn_of(fitted.findings, observed.target)
         self.fitted_ = fitted.without({"with no weight or exposure": len(table) - len(observed.places)})

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 import warnings
 from collections.abc import Hashable
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,8 @@ MOST_COLUMNS, MOST_CELLS = 5_000, 200_000_000
 def as_frame(X: Any) -> pd.DataFrame:
     "`X` as a DataFrame, without copying. The columns of an array are called x0, x1 and so on."
     if not isinstance(X, pd.DataFrame):
+        if isinstance(X, str | PathLike):
+            raise ValueError("X must be a table, not a file's name. Open the file with potential_info.read_table.")
         if hasattr(X, "to_pandas"):
             return as_frame(X.to_pandas())
         from sklearn.utils import check_array

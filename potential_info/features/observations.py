@@ -5,6 +5,7 @@
 # %% ../../nbs/features/12_observations.ipynb #6e68f109
 from __future__ import annotations
 
+import warnings
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -28,7 +29,8 @@ from .targets import Classes, Quantity, Rate, Target, read_target
 from ..tables.parsing import Locale
 
 # %% auto #0
-__all__ = ['FEWEST_ROWS', 'MOST_NAMED', 'NAMES_GROUPS', 'DataWarning', 'Observations', 'observe', 'Encoded', 'cautions']
+__all__ = ['FEWEST_ROWS', 'MOST_NAMED', 'NAMES_GROUPS', 'DataWarning', 'Observations', 'observe', 'Encoded', 'cautions',
+           'warn_of_order']
 
 # %% ../../nbs/features/12_observations.ipynb #398cf601
 FEWEST_ROWS, MOST_NAMED = 8, 5
@@ -197,3 +199,15 @@ def cautions(observations: Observations, encoder: Encoder) -> Iterator[str]:
             f"{column} may give the target away: alone, it all but settles {name}. "
             f"Unless it is known before {name} is, the scores will not hold for new rows: drop it, and fit again."
         )
+
+# %% ../../nbs/features/12_observations.ipynb #925d3b31
+def warn_of_order(X: Any, **beside: Any) -> None:
+    "Warn of each argument whose index holds the labels of `X`'s in another order."
+    for name, given in beside.items():
+        indexed = isinstance(X, pd.DataFrame) and isinstance(given, pd.Series | pd.DataFrame) and len(given) == len(X)
+        if indexed and not given.index.equals(X.index) and X.index.unique().isin(given.index.unique()).all():
+            message = (
+                f"X and {name} have the same index in different orders, and rows are paired by position. "
+                f"If one was sorted without the other, pass {name}.loc[X.index]; otherwise pass {name}.to_numpy()."
+            )
+            warnings.warn(message, DataWarning, stacklevel=3)

@@ -20,6 +20,16 @@ from .dtypes import as_numbers
 __all__ = ['MOST_CLASSES', 'PILE', 'PILE_SHARE', 'read_target', 'Side', 'Target', 'Classes', 'bounds_of', 'Quantity', 'Rate']
 
 # %% ../../nbs/features/09_targets.ipynb #5e8e08e2
+def _quantities(y: pd.Series) -> np.ndarray:
+    "A regression's target as numbers. Text without a single digit is no slip among numbers, but classes."
+    if pd.api.types.infer_dtype(y) == "string" and not y.str.contains(r"\d").any() and y.notna().any():
+        raise ValueError(
+            f"Regression needs numbers, but the target {y.name!r} holds text, such as {y.dropna().iloc[0]!r}. "
+            "For classes, use PotentialClassifier."
+        )
+    return as_numbers(y)
+
+# %% ../../nbs/features/09_targets.ipynb #2103901c
 def read_target(y: Any, classify: bool) -> tuple[str, np.ndarray]:
     "The target's name and values."
     from sklearn.utils.multiclass import check_classification_targets
@@ -27,10 +37,12 @@ def read_target(y: Any, classify: bool) -> tuple[str, np.ndarray]:
 
     if y is None:
         raise ValueError("Fitting requires y to be passed, but the target y is None.")
+    if isinstance(y, str):
+        raise ValueError(f"y must hold the target's values, not its name. Take them out of X with y = X.pop({y!r}).")
     y = y.iloc[:, 0] if isinstance(y, pd.DataFrame) and y.shape[1] == 1 else y
     name = "y" if getattr(y, "name", None) is None else str(y.name)
     values = y.to_numpy() if isinstance(y, pd.Series) else column_or_1d(np.asarray(y), warn=True)
-    values = values if classify else as_numbers(pd.Series(values, name=name))
+    values = values if classify else _quantities(pd.Series(values, name=name))
     if gaps := pd.isna(values).sum():
         raise ValueError(f"The target {name!r} is missing (NaN) in {gaps:,} rows. Leave those rows out.")
     column = pd.Series(values, name=name)
@@ -138,6 +150,8 @@ class Classes(Target):
 
     def side(self, label: Any = None) -> Side:
         classes = self.classes.tolist()
+        if np.ndim(label):
+            raise ValueError(f"label must be one of {classes}, not a {type(label).__name__}.")
         if label is not None and label not in classes:
             raise ValueError(f"label must be one of {classes}, not {label!r}.")
         label = classes[-1 if label is None else classes.index(label)]

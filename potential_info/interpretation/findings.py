@@ -53,7 +53,13 @@ class Pairs:
         for place, surface in enumerate(self.surfaces):
             if len(names) == 2 and set(surface.names) == set(names):
                 return place
-        raise ValueError(f"The model has no pair {tuple(names)!r}. Its pairs are those of explain().interactions.")
+        strongest = ", ".join(repr(self.surfaces[place].names) for place in self.order[:3])
+        raise ValueError(
+            f"The model has no pair {tuple(names)!r}. Only its {len(self.surfaces)} strongest pairs have a surface: "
+            f"explain().interactions lists them, such as {strongest}."
+            if strongest
+            else f"The model has no pair {tuple(names)!r}, nor any other."
+        )
 
     def fidelity(self, chosen: Sequence[int] = ()) -> np.ndarray:
         "For each output, of the curves with the `chosen` pairs."

@@ -23,7 +23,7 @@ def readable(number: float) -> str:
         return f"{number:,.0f}"
     if 1e-4 <= abs(number) < 100:
         return f"{number:.{max(3, 2 - math.floor(math.log10(abs(number))))}f}"
-    return f"{number:.3g}"
+    return f"{number:z.3g}"
 
 # %% ../../nbs/interpretation/17_markup.ipynb #3203115a
 def about(number: float) -> str:

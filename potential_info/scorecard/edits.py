@@ -22,12 +22,13 @@ from .printing import labels_of
 from ..tables.labels import MISSING
 
 # %% auto #0
-__all__ = ['PRINTED', 'MILLISECOND', 'MOST_LISTED', 'ROUNDING', 'edited', 'least_steps', 'broken_direction', 'with_values',
-           'record_of']
+__all__ = ['PRINTED', 'MILLISECOND', 'SAME', 'MOST_LISTED', 'ROUNDING', 'edited', 'least_steps', 'broken_direction',
+           'with_values', 'record_of']
 
 # %% ../../nbs/scorecard/05_edits.ipynb #7c4721b8
 PRINTED = 1e-5  # the relative error of a number with six digits
 MILLISECOND = 1 / 86_400_000  # in days
+SAME = 1e-7  # of a curve's height: a smaller change is float32's rounding, as between `why.curve` and the card's own
 MOST_LISTED = 30
 
 
@@ -90,7 +91,7 @@ def _changes(column: Column, given: Any) -> tuple[Any, Any]:
 # %% ../../nbs/scorecard/05_edits.ipynb #543e4f5b
 def edited(column: Column, curve: np.ndarray, given: Any) -> np.ndarray:
     "A copy of `curve`, which has a value for each position, with the changes that are `given`."
-    (positions, values), curve = _changes(column, given), curve.astype(float)
+    (positions, values), before, curve = _changes(column, given), curve, curve.astype(float)
     try:
         curve[positions] = np.asarray(values, float)
     except (TypeError, ValueError) as error:
@@ -98,7 +99,7 @@ def edited(column: Column, curve: np.ndarray, given: Any) -> np.ndarray:
     if (wrong := ~np.isfinite(curve)).any():
         points = _listed(labels_of(points_of(column)[wrong]))
         raise ValueError(f"The curve of {column.name!r} needs a finite number at {points}.")
-    return curve
+    return np.where(abs(curve - before) <= SAME * abs(before).max(), before, curve)
 
 # %% ../../nbs/scorecard/05_edits.ipynb #30e127a0
 ROUNDING = 1e-9  # of the target's scale

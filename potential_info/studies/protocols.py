@@ -25,6 +25,7 @@ from ..features.dtypes import as_numbers, days, parse_text, tidy_column
 from ..features.identifiers import is_identifier
 from ..features.levels import FEWEST_AMONG_MANY
 from ..networks import Architecture
+from ..tables.labels import MOST_CODES
 
 # %% auto #0
 __all__ = ['PROTOCOLS', 'MAX_LEVELS', 'TASKS', 'SEEDS', 'Protocol', 'as_protocol', 'Problem', 'Split', 'split', 'scaled']
@@ -127,6 +128,9 @@ def _task(y: pd.Series, task: str | None) -> str:
         raise ValueError(f"task must be one of {list(TASKS)} or None, not {task!r}.")
     distinct = y.nunique()
     quantity = y.dtype.kind in "iuf" and distinct > 2 and (distinct > MAX_LEVELS or (y % 1 != 0).any())
+    if task is None and not quantity and y.dtype.kind in "iuf" and distinct > MOST_CODES:
+        advice = 'Pass task="regression" for a quantity, or task="classification" to confirm.'
+        warnings.warn(f"y's {distinct} whole numbers were taken for classes. {advice}", stacklevel=2)
     return task or ("regression" if quantity else "classification")
 
 

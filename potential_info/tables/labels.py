@@ -19,10 +19,12 @@ import numpy as np
 import pandas as pd
 
 # %% auto #0
-__all__ = ['MISSING', 'MOST_SPELLINGS', 'label_codes', 'label_key', 'as_labels', 'number_in', 'truth_in', 'Vocabulary']
+__all__ = ['MISSING', 'MOST_CODES', 'MOST_SPELLINGS', 'label_codes', 'label_key', 'as_labels', 'number_in', 'truth_in',
+           'Vocabulary']
 
 # %% ../../nbs/tables/02_labels.ipynb #226d27b7
 MISSING = "(missing)"
+MOST_CODES = 10  # whole numbers that are plainly labels in a target: a rule of thumb, as many as a rating scale has
 
 
 def _text(value: Any) -> str:

@@ -1,0 +1,83 @@
+"""A new user's usual slips get a message that names the cause."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import potential_info as pi
+from potential_info.features.observations import DataWarning
+from potential_info.studies.protocols import Problem
+
+X, y = pi.datasets.load("crabs")
+QUICK = {"n_networks": 2, "steps": 2, "random_state": 0}
+
+
+@pytest.fixture(scope="module")
+def model():
+    return pi.PotentialClassifier(random_state=0).fit(X, y)
+
+
+def test_a_table_that_was_sorted_without_its_target_is_noticed():
+    with pytest.warns(
+        DataWarning, match=r"X and y have the same index in different orders.*y\.loc\[X\.index\]"
+    ) as said:
+        pi.PotentialClassifier(**QUICK).fit(X.sort_values("FL"), y)
+    assert said[0].filename == __file__
+
+
+def test_rows_in_step_are_not_suspected():
+    mixed = X.sample(frac=1, random_state=0)
+    target = y[mixed.index]
+    numbers = mixed.select_dtypes("number").to_numpy()
+    for table, given in ((mixed, target), (numbers, target), (mixed, target.to_numpy()), (mixed[:99], y[:99])):
+        with warnings.catch_warnings(record=True, action="always") as said:
+            pi.PotentialClassifier(**QUICK).fit(table, given)
+        assert not any("different orders" in str(each.message) for each in said)
+
+
+@pytest.mark.parametrize(
+    ("slip", "message"),
+    [
+        (lambda model: pi.PotentialClassifier().fit(X.join(y), "sex"), r"not its name.*X\.pop\('sex'\)"),
+        (lambda model: pi.PotentialRegressor().fit(X, y), "'sex' holds text, such as 'M'.*PotentialClassifier"),
+        (lambda model: model.predict("crabs.csv"), "not a file's name.*read_table"),
+        (lambda model: model.explain(X), r"label must be one of \['F', 'M'\], not a DataFrame"),
+        (
+            lambda model: model.explain().pair("FL", "fl"),
+            r"no pair \('FL', 'fl'\). Only its \d+ strongest.*such as \('",
+        ),
+    ],
+)
+def test_a_slip_is_named(model, slip, message):
+    with pytest.raises(ValueError, match=message):
+        slip(model)
+
+
+def test_no_file_gets_a_format_other_than_its_name_says(model, tmp_path):
+    (workbook := tmp_path / "crabs.XLSX").write_bytes(b"the user's table")
+    for write in (model.report, model.save, model.compress().save):
+        for path in (workbook, tmp_path / "crabs.pdf"):
+            with pytest.raises(ValueError, match=f"does not write {path.suffix} files"):
+                write(path)
+    assert list(tmp_path.iterdir()) == [workbook] and workbook.read_bytes() == b"the user's table"
+
+
+def test_a_curve_that_is_handed_back_unchanged_is_no_edit(model):
+    card, why = model.compress(), model.explain()
+    for name in X:
+        same = card.with_curve(name, why.curve(name))
+        assert not same.edits and same.fidelity == card.fidelity
+
+
+def test_an_edit_to_zero_is_recorded_without_a_sign(model):
+    assert "to -0," not in model.compress().with_curve("FL", lambda _: -0.0).edits[0]
+
+
+def test_a_study_says_when_it_takes_many_whole_numbers_for_classes():
+    counts = pd.Series(np.arange(len(X)) % 11)
+    with pytest.warns(UserWarning, match='11 whole numbers were taken for classes. Pass task="regression"'):
+        assert Problem.of(X, counts).task == "classification"
+    with warnings.catch_warnings(action="error"):
+        Problem.of(X, counts, "classification"), Problem.of(X, counts % 10)
