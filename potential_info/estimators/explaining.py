@@ -89,6 +89,8 @@ def explain(
     >>> why.table["shape"].head(2).to_dict()
     {'x0': 'rises', 'x1': 'bends'}
     """
+    from potential_info.features.observations import warn_of_order
     from potential_info.interpretation.foreign import study_model
 
+    warn_of_order(X, y=y)
     return Explanation(*study_model(model, X, y, label, output, name, np.random.default_rng(random_state)))

@@ -160,10 +160,17 @@ def _distilled(
         return distil(sample, lesson, taught[None], np.zeros(len(rows), int), columns)
 
 # %% ../../nbs/interpretation/25_foreign.ipynb #a5536620
+def _as_trained(model: Any, X: Any) -> Any:
+    "The columns that the model was fitted to, if it names them. Another, such as the target, would take their credit."
+    names = list(getattr(model, "feature_names_in_", ()))
+    return X[names] if names and isinstance(X, pd.DataFrame) and set(names) <= set(X.columns) else X
+
+# %% ../../nbs/interpretation/25_foreign.ipynb #452e47cf
 def study_model(
     model: Any, X: Any, y: Any, label: Any, output: str | None, name: str | None, rng: np.random.Generator
 ) -> tuple[Fitted, Any]:
     "What any model's answers on the rows `X` show, and the class that `label` stands for among them."
+    X = _as_trained(model, X)
     table, name = as_frame(_on_the_host(X)), name or str(getattr(y, "name", None) or "y")
     if not table.size:
         raise ValueError(f"The table is empty: it has {table.shape[0]} rows and {table.shape[1]} columns.")

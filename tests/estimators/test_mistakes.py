@@ -5,6 +5,9 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeRegressor
 
 import potential_info as pi
 from potential_info.features.observations import DataWarning
@@ -81,3 +84,12 @@ def test_a_study_says_when_it_takes_many_whole_numbers_for_classes():
         assert Problem.of(X, counts).task == "classification"
     with warnings.catch_warnings(action="error"):
         Problem.of(X, counts, "classification"), Problem.of(X, counts % 10)
+
+
+def test_a_column_that_a_pipeline_never_saw_takes_no_credit():
+    inputs = X[["FL", "RW"]]
+    trees = make_pipeline(make_column_transformer(("passthrough", ["FL", "RW"])), DecisionTreeRegressor(random_state=0))
+    trees.fit(inputs, X["CL"])
+    pd.testing.assert_frame_equal(pi.explain(trees, X).table, pi.explain(trees, inputs).table)
+    with pytest.warns(DataWarning, match="different orders"):
+        pi.explain(trees, X.sort_values("FL"), X["CL"])
