@@ -167,7 +167,7 @@ _MAX_COLUMNS, _LONG, _BESIDE = 12, 2_000, 20
 
 def _ends(pieces: Iterable[pa.Table]) -> tuple[int, pa.Table]:
     "The number of rows. And the first row with those beside it, and then the last row with those beside it."
-    count, tops, bottoms = 0, [], []
+    count, tops, bottoms = 0, list[pa.Table](), list[pa.Table]()
     for piece in pieces:
         tops += [piece[: _BESIDE + 1 - count]] if count <= _BESIDE else []
         bottoms = [pa.concat_tables([*bottoms, piece])[-_BESIDE - 1 :]]
