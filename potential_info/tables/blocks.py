@@ -57,7 +57,9 @@ def _blocks(path: Path, encoding: str, delimiter: str, size: int) -> Iterator[tu
         yield (block + following).encode(), True
 
 # %% ../../nbs/tables/09_blocks.ipynb #fd2835eb
-def _text_grids(path: Path, encoding: str | None, delimiter: str | None, size: int) -> Iterator[Grid]:
+def _text_grids(
+    path: Path, encoding: str | None, delimiter: str | None, size: int, only_ends: bool = False
+) -> Iterator[Grid]:
     notes: list[TableNote] = []
     encoding = encoding or formats.encoding_of(_raw_blocks(path, size), notes)
     with formats.decoding(encoding), path.open(encoding=encoding, newline="") as file:
@@ -68,9 +70,11 @@ def _text_grids(path: Path, encoding: str | None, delimiter: str | None, size: i
     width, found, rows, lines = len(top.columns), top.delimiter, len(top.columns[0]), formats.count_lines(data)
     yield replace(top, notes=notes, last=last)
     for data, last in blocks:
-        grid = formats.delimited_grid(data, delimiter, width, lines)
-        yield replace(grid, delimiter=found, before=rows, last=last)
-        rows, lines = rows + len(grid.columns[0]), lines + formats.count_lines(data)
+        if last or not only_ends:
+            grid = formats.delimited_grid(data, delimiter, width, lines)
+            yield replace(grid, delimiter=found, before=rows, last=last)
+            rows += len(grid.columns[0])
+        lines += formats.count_lines(data)
 
 # %% ../../nbs/tables/09_blocks.ipynb #3d78954c
 BLOCK_BYTES, FEWEST_BLOCKS = 2**23, 4
@@ -86,13 +90,15 @@ def _parquet_grids(path: Path, size: int) -> Iterator[Grid]:
             before += len(batch)
 
 
-def read_grids(path: Path, sheet: str | int | None, encoding: str | None, delimiter: str | None) -> Iterator[Grid]:
-    "The cells of a file, in blocks of about `BLOCK_BYTES`."
+def read_grids(
+    path: Path, sheet: str | int | None, encoding: str | None, delimiter: str | None, only_ends: bool = False
+) -> Iterator[Grid]:
+    "The cells of a file, in blocks of about `BLOCK_BYTES`. `only_ends` passes over a text's middle, uncounted."
     kind = formats.format_of(path)
     with formats.as_damage():
         if kind == "parquet" and pyarrow.parquet.read_metadata(path).num_rows:
             yield from _parquet_grids(path, BLOCK_BYTES)
         elif kind == "text" and path.stat().st_size > FEWEST_BLOCKS * BLOCK_BYTES:
-            yield from _text_grids(path, encoding, delimiter, BLOCK_BYTES)
+            yield from _text_grids(path, encoding, delimiter, BLOCK_BYTES, only_ends)
         else:
             yield formats.read_grid(path, sheet, encoding, delimiter)

@@ -23,7 +23,7 @@ from .parsing import MISSING, is_value
 from .totals import find_totals
 
 # %% auto #0
-__all__ = ['take_rows', 'total_rows', 'kept_rows', 'head_and_body', 'find_table', 'find_rows']
+__all__ = ['Bodies', 'take_rows', 'searched_cells', 'total_rows', 'kept_rows', 'head_and_body', 'find_table', 'find_rows']
 
 # %% ../../nbs/tables/07_header.ipynb #83039817
 def _blank(cells: pa.ChunkedArray) -> NDArray[np.bool_]:
@@ -199,20 +199,25 @@ def _without_foot(grid: Grid, rows: NDArray[np.int64], totals: NDArray[np.int64]
     return rows[:end][~is_total[:end]]
 
 # %% ../../nbs/tables/07_header.ipynb #b9cef548
-def total_rows(bodies: Callable[[], Iterable[tuple[Grid, NDArray[np.int64]]]]) -> NDArray[np.int64]:
-    "The numbers of a file's totals. `bodies` gives each of its grids, with the filled rows below the header."
+Bodies = Iterable[tuple[Grid, NDArray[np.int64]]]  # each of a file's grids, with its filled rows below the header
 
-    def searched() -> Iterator[tuple[Grid, NDArray[np.int64]]]:
-        for grid, rows in bodies():
-            yield grid, rows[: _foot(grid, rows)[0] + 1] if grid.last and len(rows) else rows
 
-    def pieces() -> Iterator[pa.Table]:
-        for grid, rows in searched():
-            yield pa.table({str(place): take_rows(cells, rows) for place, cells in enumerate(grid.columns)})
+def _searched(bodies: Bodies) -> Bodies:
+    for grid, rows in bodies:
+        yield grid, rows[: _foot(grid, rows)[0] + 1] if grid.last and len(rows) else rows
 
-    if not (places := find_totals(pieces)):
+
+def searched_cells(bodies: Bodies) -> Iterator[pa.Table]:
+    "The rows that may be totals or their terms."
+    for grid, rows in _searched(bodies):
+        yield pa.table({str(place): take_rows(cells, rows) for place, cells in enumerate(grid.columns)})
+
+
+def total_rows(bodies: Callable[[], Bodies]) -> NDArray[np.int64]:
+    "The numbers of a file's totals."
+    if not (places := find_totals(lambda: searched_cells(bodies()))):
         return np.zeros(0, np.int64)
-    return np.concatenate([grid.before + rows for grid, rows in searched()])[places]
+    return np.concatenate([grid.before + rows for grid, rows in _searched(bodies())])[places]
 
 # %% ../../nbs/tables/07_header.ipynb #f4051365
 def _typed_names(header: list[list[str]]) -> list[str]:

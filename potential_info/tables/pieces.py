@@ -19,28 +19,46 @@ from numpy.typing import NDArray
 from .blocks import read_grids
 from .errors import Fix, TableError, TableNote, advice_building_on
 from .formats import Grid
-from .header import find_rows, find_table, head_and_body, kept_rows, total_rows
+from potential_info.tables.header import (
+    Bodies,
+    find_rows,
+    find_table,
+    head_and_body,
+    kept_rows,
+    searched_cells,
+    total_rows,
+)
 from .reader import Reading, Rules, Table, check_options, header_like, table_of
+from .totals import columns_to_search
 
 # %% auto #0
 __all__ = ['open_pieces']
 
 # %% ../../nbs/tables/10_pieces.ipynb #bacd91cd
-def _located(
-    grids: Callable[[], Iterator[Grid]], header: Any, skip_rows: Sequence[int], expected: Collection[str]
-) -> Iterator[tuple[Grid, dict[int, str], NDArray[np.int64]]]:
-    "Each of a file's grids, with its columns' names and its data rows."
-
-    def bodies() -> Iterator[tuple[Grid, NDArray[np.int64]]]:
-        for grid in grids():
+def _totals(
+    grids: Callable[..., Iterator[Grid]], header: Any, skip_rows: Sequence[int], expected: Collection[str]
+) -> NDArray[np.int64]:
+    def bodies(only_ends: bool = False) -> Bodies:
+        for grid in grids(only_ends):
             yield (
                 grid,
                 kept_rows(grid, skip_rows) if grid.before else head_and_body(grid, header, skip_rows, expected)[1],
             )
 
+    if len(skip_rows) or columns_to_search(searched_cells(bodies(only_ends=True))):  # to skip rows, all must be counted
+        return total_rows(bodies)
+    return np.zeros(0, np.int64)
+
+# %% ../../nbs/tables/10_pieces.ipynb #1c84f0b8
+def _located(
+    grids: Callable[..., Iterator[Grid]], header: Any, skip_rows: Sequence[int], expected: Collection[str]
+) -> Iterator[tuple[Grid, dict[int, str], NDArray[np.int64]]]:
+    "Each of a file's grids, with its columns' names and its data rows."
+    totals = np.zeros(0, np.int64)
     for grid in grids():
         if not grid.before:
-            totals = np.zeros(0, np.int64) if grid.last or grid.names is not None else total_rows(bodies)
+            if not grid.last and grid.names is None:
+                totals = _totals(grids, header, skip_rows, expected)
             names, rows = find_table(grid, header, skip_rows, expected, None if grid.last else totals)
         else:
             rows = find_rows(grid, names, skip_rows, totals)

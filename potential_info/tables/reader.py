@@ -47,6 +47,10 @@ class Reading(TypedDict):
     missing: list[str]
 
 # %% ../../nbs/tables/08_reader.ipynb #6e001797
+def _as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    return cells.cast(pa.large_string()).fill_null("")
+
+# %% ../../nbs/tables/08_reader.ipynb #6b96a92e
 @dataclass(frozen=True)
 class Table:
     """A file that has been read, as `open_table` returns it.
@@ -109,10 +113,6 @@ class Table:
         (['5%', '12%'], [0.05, 0.12])
         """
         return self.texts().to_pandas()
-
-
-def _as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    return cells.cast(pa.large_string()).fill_null("")
 
 # %% ../../nbs/tables/08_reader.ipynb #a76f5240
 @dataclass(frozen=True)

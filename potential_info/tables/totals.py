@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from .parsing import cast_or_none, is_value, to_numbers
 
 # %% auto #0
-__all__ = ['Groups', 'MAX_CHANCE', 'find_totals']
+__all__ = ['Groups', 'MAX_CHANCE', 'columns_to_search', 'find_totals']
 
 # %% ../../nbs/tables/06_totals.ipynb #61d58ad4
 _SIGMAS, _MAX_ROUNDING = 3, 0.02
@@ -198,11 +198,21 @@ def _labels(table: pa.Table) -> NDArray[np.object_]:
     return labels
 
 # %% ../../nbs/tables/06_totals.ipynb #9c425f1f
-def _looks_totalled(ends: pa.Table, numeric: dict[int, str]) -> bool:
+_FEWEST_ROWS = 3  # two terms and their total
+
+
+def columns_to_search(pieces: Iterable[pa.Table]) -> dict[int, str]:
+    "The decimal mark of each column whose sums are worth a search, by its place. Only a long table's ends matter."
+    count, ends = _ends(pieces)
+    if count < _FEWEST_ROWS:
+        return {}
+    with_marks = ((place, _decimal_mark(cells)) for place, cells in enumerate(ends.columns))
+    numeric = dict(islice(((place, decimal) for place, decimal in with_marks if decimal), _MAX_COLUMNS))
     called = any(re.search(_TOTAL, cells[row].as_py()) for cells in ends.columns for row in (0, len(ends) // 2))
-    return called or any(_outweighs(ends[place], decimal) for place, decimal in numeric.items())
+    outweighed = (_outweighs(ends[place], decimal) for place, decimal in numeric.items())
+    return numeric if count <= _LONG or called or any(outweighed) else {}
 
-
+# %% ../../nbs/tables/06_totals.ipynb #db56b7f5
 def _most_totals(columns: list[_Amounts], labels: NDArray[np.object_]) -> list[int]:
     "The longest list of totals that is no coincidence. One that several columns suggest is judged once."
     found: dict[tuple[Any, ...], bool] = {}
@@ -214,17 +224,9 @@ def _most_totals(columns: list[_Amounts], labels: NDArray[np.object_]) -> list[i
     return [row for row, _, _ in max(filter(found.get, found), key=len, default=())]
 
 # %% ../../nbs/tables/06_totals.ipynb #332f02f3
-_FEWEST_ROWS = 3  # two terms and their total
-
-
 def find_totals(pieces: Callable[[], Iterable[pa.Table]]) -> list[int]:
     "The places, from 0, of the rows that add up others. Each call of `pieces` gives the whole table, as text."
-    count, ends = _ends(pieces())
-    if count < _FEWEST_ROWS:
-        return []
-    with_marks = ((place, _decimal_mark(cells)) for place, cells in enumerate(ends.columns))
-    numeric = dict(islice(((place, decimal) for place, decimal in with_marks if decimal), _MAX_COLUMNS))
-    if not numeric or (count > _LONG and not _looks_totalled(ends, numeric)):
+    if not (numeric := columns_to_search(pieces())):
         return []
     parts = [
         (_labels(piece), *(_numbers(piece[place], decimal) for place, decimal in numeric.items()))
