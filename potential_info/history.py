@@ -37,13 +37,20 @@ def _status(parameters: np.ndarray, train_loss: np.ndarray, constant_loss: np.nd
     return np.select([~bounded, learned], ["diverged", "learned"], "collapsed")
 
 # %% ../nbs/engine/15_history.ipynb #80488b9c
-def _measures(layers: list[np.ndarray], measured: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    from potential_info.theory import MEASURES  # here, so that a model can be opened without torch
+_MEASURED_AT_ONCE = 2**17  # weights, which then stay in the processor's cache from one measure to the next
 
-    return {
-        name: measured[name] if name in measured else np.stack([measure(w) for w in layers], -1)
-        for name, measure in MEASURES.items()
-    }
+
+def _measures(layers: list[np.ndarray], measured: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    from potential_info.theory import MEASURES, as_tensor  # here, so that a model can be opened without torch
+
+    found = {name: np.empty((*layers[0].shape[:2], len(layers))) for name in MEASURES if name not in measured}
+    for layer, weights in enumerate(layers if found else ()):
+        frames = max(1, _MEASURED_AT_ONCE // weights[0].size)
+        for start in range(0, len(weights), frames):
+            some = as_tensor(weights[start : start + frames])
+            for name, values in found.items():
+                values[start : start + frames, :, layer] = MEASURES[name](some).numpy()
+    return {name: (measured | found)[name] for name in MEASURES}
 
 
 def _table(history: History) -> pd.DataFrame:

@@ -82,19 +82,7 @@ class Table:
     relied_on: dict[str, str | bool]
 
     def texts(self) -> pa.Table:
-        """The same as `cells`, without converting to pandas.
-
-        Returns
-        -------
-        pyarrow.Table
-            A column of text for each column of `frame`.
-
-        Examples
-        --------
-        >>> pd.DataFrame({"share": ["5%", "12%"]}).to_csv("shares.csv", index=False)
-        >>> pi.tables.open_table("shares.csv").texts().to_pydict()
-        {'share': ['5%', '12%']}
-        """
+        "`cells`, as an Arrow table."
         return pa.table({name: _as_text(cells) for name, cells in self._typed.items()})
 
     def cells(self) -> pd.DataFrame:
@@ -344,8 +332,8 @@ def read_table(
 ) -> pd.DataFrame:
     """Read a text, Excel, Parquet, Stata, SPSS or SAS file as it was saved.
 
-    Titles, totals, remarks and blank rows are left out. Each column is read as numbers, dates, truth values or text, in
-    the locale that explains all its cells.
+    What is ambiguous raises a `TableError` that names one of the options. A judgement, such as leaving out a title or a
+    total, is reported as a `TableNote` warning.
 
     Parameters
     ----------
@@ -355,10 +343,8 @@ def read_table(
         A workbook's sheet, by name or by its place from 0. By default, the one that holds a table.
     header
         The number of rows above the columns' names, or `None` if there are no names.
-    encoding
-        That of a text file. By default UTF-8, UTF-16, Western Windows or Shift-JIS, whichever fits.
-    delimiter
-        That of a text file. By default a comma, semicolon, tab, bar or space, whichever fits.
+    encoding, delimiter
+        Those of a text file. By default they are found.
     decimal
         `"."` or `","`, for columns such as `1,234` that can be read both ways.
     dayfirst
@@ -375,27 +361,15 @@ def read_table(
     Returns
     -------
     pandas.DataFrame
-        The file's columns, under their names. Whole numbers without gaps are integers, and other numbers are floats. A
-        percentage is a share, and a time of day or a duration is a number of days.
-
-    Raises
-    ------
-    TableError
-        If the file cannot be read, or can be read in two ways. The message names the option that settles it.
-
-    Warns
-    -----
-    TableNote
-        For each judgement that the file's owner should know of, such as a total that was left out.
+        The file's columns, as numbers, dates, truth values or text. A percentage is a share, and a duration is in days.
 
     Examples
     --------
-    >>> from pathlib import Path
-    >>> _ = Path("rents.csv").write_text("since;rent\\n31.01.2024;1.250,50\\n02.03.2024;980\\n")
+    >>> pd.DataFrame({"rent": ["1.250,50 €", "980 €"], "raise": ["2,5%", "4%"]}).to_csv("rents.csv", index=False)
     >>> pi.read_table("rents.csv")
-           since    rent
-    0 2024-01-31  1250.5
-    1 2024-03-02   980.0
+         rent  raise
+    0  1250.5  0.025
+    1   980.0  0.040
     """
     table = open_table(**locals())
     for note in table.notes:
