@@ -6,7 +6,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,7 +21,7 @@ from ..features.numbers import Numbers, on_knots
 from ..features.observations import Encoded
 from .folds import Folds
 from .predictor import Design, Ensemble, Predictor
-from .scoring import held_out
+from .scoring import held_out_logits
 from ..networks import Architecture
 
 # %% auto #0
@@ -33,9 +32,8 @@ __all__ = ['JITTER', 'ITERATIONS', 'PROBE', 'MOST_EQUATIONS', 'plain_encoder', '
 def _whole_line(column: Numbers, values: np.ndarray) -> Numbers:
     "A straight line over all of a column's range, standardised."
     line = on_knots(column, values, np.unique([np.nanmin(values), np.nanmax(values)]))
-    return replace(
-        line, mean=column.mean
-    )  # a wild value would drag the mean where float32 could not tell the rest apart
+    # The mean stays: a wild value would drag it to where float32 could not tell the rest apart.
+    return replace(line, mean=column.mean)
 
 
 def plain_encoder(data: Encoded) -> Encoder:
@@ -87,4 +85,4 @@ def linear_logits(data: Encoded, folds: Folds, sample: np.ndarray, n_jobs: int |
     else:
         fitted = by_conjugate_gradient(architecture, design.table(some.values), some, their_folds, n_jobs)
     models = (Predictor(encoder, target, (Ensemble(design, parameters[None]),)) for parameters in fitted)
-    return held_out({fold: partial(model.logits, n_jobs=n_jobs) for fold, model in enumerate(models)}, data, folds)
+    return held_out_logits(dict(enumerate(models)), data, folds, n_jobs)

@@ -8,7 +8,6 @@ from __future__ import annotations
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,11 +19,12 @@ from ..features.observations import Encoded
 from .folds import Folds
 from .predictor import Predictor, logits_of
 from .recipe import LINEAR
-from .scoring import DIVERSITY_ROWS, diversity, held_out, less_diversity
+from .scoring import DIVERSITY_ROWS, diversity, held_out_logits, less_diversity
 from .selection import WORST_LOSS, Team, Trained, choose, choose_for_each_fold
 
 # %% auto #0
-__all__ = ['PARTS', 'LEAST_SHARE', 'BLENDED_ROWS', 'FAR_BEHIND', 'mixtures', 'likely_shares', 'predictor_of', 'Blend', 'blend']
+__all__ = ['PARTS', 'LEAST_SHARE', 'LEAST_LOSS', 'BLENDED_ROWS', 'FAR_BEHIND', 'mixtures', 'likely_shares', 'predictor_of',
+           'Blend', 'blend']
 
 # %% ../../nbs/model/11_blending.ipynb #80d652af
 PARTS = 6
@@ -37,12 +37,13 @@ def mixtures(teams: int) -> np.ndarray:
 
 # %% ../../nbs/model/11_blending.ipynb #dff0ab00
 LEAST_SHARE = 0.1
+LEAST_LOSS = 1e-12  # so that a perfect fit still has a dispersion to divide by
 
 
 def _likelihoods(losses: np.ndarray, rows: float, family: Family) -> np.ndarray:
     "Scaled to a sum of 1."
     losses = np.fmin(losses, WORST_LOSS)
-    return special.softmax(-rows * losses / family.dispersion(max(losses.min(), 1e-12)))
+    return special.softmax(-rows * losses / family.dispersion(max(losses.min(), LEAST_LOSS)))
 
 
 def _without_small(shares: np.ndarray) -> np.ndarray:
@@ -64,7 +65,7 @@ def _toward_linear(shares: np.ndarray, teams: Sequence[Team], likelihoods: np.nd
     chance = likelihoods[alone].mean() / (likelihoods[alone].mean() + likelihoods[~alone].mean())
     return _without_small(chance * linear + (1 - chance) * shares)
 
-# %% ../../nbs/model/11_blending.ipynb #f04a5a16
+# %% ../../nbs/model/11_blending.ipynb #987866b6
 BLENDED_ROWS = 20_000
 
 
@@ -76,19 +77,17 @@ def _mixture_losses(
     of_fold: list[dict[int, Team]], data: Encoded, folds: Folds, n_jobs: int | None
 ) -> tuple[np.ndarray, np.ndarray]:
     "Each mixture's summed held-out loss in each fold, shaped `(mixtures, folds)`, and its diversity."
-    family, few, unseen, members = data.target.family, data.values.take(slice(DIVERSITY_ROWS)), [], []
+    family, sample, unseen, members = data.target.family, data.values.take(slice(DIVERSITY_ROWS)), [], []
     for teams in of_fold:
         predictors = {fold: predictor_of([team], data) for fold, team in teams.items()}
-        unseen.append(
-            held_out({fold: partial(each.logits, n_jobs=n_jobs) for fold, each in predictors.items()}, data, folds)
-        )
-        members.append(logits_of(list(predictors.values()), few, n_jobs))
+        unseen.append(held_out_logits(predictors, data, folds, n_jobs))
+        members.append(logits_of(list(predictors.values()), sample, n_jobs))
     shares, logits, outputs = mixtures(len(of_fold)), np.array(unseen, np.float32), np.array(members, np.float32)
     losses = (family.loss(np.tensordot(share, logits, 1), data.y) * data.weight for share in shares)
     sums = np.array([np.bincount(folds.of_row, loss, folds.count) for loss in losses])
     return sums, np.array([diversity(family, np.tensordot(share, outputs, 1)) for share in shares])
 
-# %% ../../nbs/model/11_blending.ipynb #9f80573f
+# %% ../../nbs/model/11_blending.ipynb #abf85a62
 FAR_BEHIND = 1.4  # times the best team's loss
 
 
@@ -102,7 +101,7 @@ class Blend(NamedTuple):
 
 def _contenders(trained: Sequence[Trained]) -> list[Trained]:
     best = np.array([0.0 if each.losses is None else np.nanmin([np.inf, *each.losses[1:].mean(1)]) for each in trained])
-    deep = np.array([len(each.design.architecture.sizes) > 2 for each in trained])
+    deep = np.array([each.design.has_hidden_layers for each in trained])
     near = (best <= FAR_BEHIND * best.min()) | (deep & (best == best[deep].min(initial=np.inf)))
     return [trained[place] for place in np.argsort(best, kind="stable") if near[place]]
 
@@ -110,26 +109,38 @@ def _contenders(trained: Sequence[Trained]) -> list[Trained]:
 def _with_shares(teams: Sequence[Team], shares: np.ndarray) -> list[Team]:
     return [replace(team, share=float(share)) for team, share in zip(teams, shares, strict=True)]
 
-# %% ../../nbs/model/11_blending.ipynb #987866b6
+# %% ../../nbs/model/11_blending.ipynb #ba712e60
+def _shares(
+    teams: Sequence[Team],
+    of_fold: list[dict[int, Team]],
+    data: Encoded,
+    folds: Folds,
+    rows: np.ndarray,
+    n_jobs: int | None,
+) -> dict[int | None, np.ndarray]:
+    "The teams' shares by these `rows`: under `None` by all of them, and under each fold by those of the others."
+    family, choices, shares = data.target.family, mixtures(len(teams)), {}
+    sums, gains = _mixture_losses(of_fold, data.take(rows), folds.take(rows), n_jobs)
+    weights = np.bincount(folds.of_row[rows], data.weight[rows], folds.count)
+    effective_rows = len(rows) / family.excess_dispersion(data.y, data.weight)
+    for without in (None, *of_fold[0]):
+        judges = np.arange(folds.count) != without
+        losses = sums[:, judges].sum(1) / weights[judges].sum()
+        likely = likely_shares(choices, less_diversity(losses, gains), effective_rows, family)
+        shares[without] = _toward_linear(likely, teams, _likelihoods(losses, effective_rows, family))
+    return shares
+
+# %% ../../nbs/model/11_blending.ipynb #66cda1cd
 def blend(
     trained: Sequence[Trained], data: Encoded, folds: Folds, rng: np.random.Generator, n_jobs: int | None = None
 ) -> Blend:
+    "Choose each team's networks, and give the teams their shares."
     trained = _contenders(trained)
     teams, of_fold = [choose(each, folds) for each in trained], [choose_for_each_fold(each, folds) for each in trained]
     shares = dict.fromkeys([None, *of_fold[0]], np.ones(1))
     if len(teams) > 1:
-        rows = rng.permutation(len(data.y))[:BLENDED_ROWS]
-        sums, gains = _mixture_losses(of_fold, data.take(rows), folds.take(rows), n_jobs)
-        weights, choices = np.bincount(folds.of_row[rows], data.weight[rows], folds.count), mixtures(len(teams))
-        evidence = len(rows) / data.target.family.excess_dispersion(data.y, data.weight)
-        for without in shares:
-            heard = np.arange(folds.count) != without
-            losses, family = sums[:, heard].sum(1) / weights[heard].sum(), data.target.family
-            likely = likely_shares(choices, less_diversity(losses, gains), evidence, family)
-            shares[without] = _toward_linear(likely, teams, _likelihoods(losses, evidence, family))
-    first, *others = sorted(
-        _with_shares(teams, shares[None]), key=lambda t: (len(t.design.architecture.sizes) == 2, -t.share)
-    )
+        shares = _shares(teams, of_fold, data, folds, rng.permutation(len(data.y))[:BLENDED_ROWS], n_jobs)
+    first, *others = sorted(_with_shares(teams, shares[None]), key=lambda t: (not t.design.has_hidden_layers, -t.share))
     predictors = {
         fold: predictor_of(_with_shares([own[fold] for own in of_fold], shares[fold]), data) for fold in of_fold[0]
     }

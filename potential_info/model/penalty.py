@@ -62,10 +62,10 @@ class GroupLasso(Penalty):
     ) -> None:
         self.architecture, self.groups = architecture, groups
         self.spread = np.sqrt(np.bincount(groups, variances))[groups]
-        self.pull = strength * chance
+        self.multiplier = strength * chance
 
     def scale(self, noise: Tensor) -> Tensor:
-        return noise.sqrt() * noise.new_tensor(self.pull)
+        return noise.sqrt() * noise.new_tensor(self.multiplier)
 
     def on_inputs(self, first: Tensor) -> Tensor:
         squares, groups = first.square().sum(1), torch.as_tensor(self.groups, device=first.device)
@@ -75,12 +75,14 @@ class GroupLasso(Penalty):
             + SINGLE_LASSO * (squares + SMOOTHING).rsqrt()
         )
 
-# %% ../../nbs/model/03_penalty.ipynb #2fdbb31a
+# %% ../../nbs/model/03_penalty.ipynb #7205a463
 # λ, ε and the later layers' coefficient, chosen on the tuning half of the benchmark tables and on simulated rules.
 RELEVANCE, RELEVANCE_FLOOR, RELEVANCE_LATER = 2.5, 0.001, 3.0
 
 
 class Relevance(Penalty):
+    "Automatic relevance determination, on so many `rows`. `chance` is σ/√n before training."
+
     later = RELEVANCE_LATER
 
     def __init__(self, architecture: Architecture, chance: float, rows: int) -> None:

@@ -6,7 +6,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -29,14 +28,14 @@ from potential_info.model.scoring import (
     NEW_SUBJECTS,
     HeldOut,
     diversity,
-    held_out,
+    held_out_logits,
     measures,
 )
 from .selection import Team
 from .settings import Settings
 
 # %% auto #0
-__all__ = ['FIFTHS', 'Rehearsal', 'with_even_traits', 'with_other_rows']
+__all__ = ['TIME_BLOCKS', 'Rehearsal', 'with_even_traits', 'with_other_rows']
 
 # %% ../../nbs/model/14_rehearsal.ipynb #7675998b
 def _train_again(team: Team, schedule: Schedule, course: Course) -> np.ndarray:
@@ -52,9 +51,6 @@ def _of_fold(team: Team, stack: np.ndarray, own: np.ndarray) -> Ensemble:
     return Ensemble(team.design, stack[own & team.kept if (own & team.kept).any() else own], team.share)
 
 # %% ../../nbs/model/14_rehearsal.ipynb #133265a3
-FIFTHS = 5
-
-
 @dataclass(frozen=True, eq=False)
 class Rehearsal:
     "A fit that can be made again on other rows."
@@ -74,8 +70,9 @@ class Rehearsal:
     def on_new(self, data: Encoded, group: np.ndarray) -> dict[str, float]:
         "The scores on groups that the networks never saw."
         (predictors, folds), n_jobs = self.predictors(data, group), self.settings.n_jobs
-        logits = held_out({k: partial(each.logits, n_jobs=n_jobs) for k, each in predictors.items()}, data, folds)
-        members = logits_of([*predictors.values()], data.values.take(self._few(data)), n_jobs)
+        logits = held_out_logits(predictors, data, folds, n_jobs)
+        sample = data.values.take(self.rng.permutation(len(data.y))[:DIVERSITY_ROWS])
+        members = logits_of([*predictors.values()], sample, n_jobs)
         return _measured(data, logits, diversity(data.target.family, data.target.bounded(members)))
 
     def on_later(self, data: Encoded, group: np.ndarray, late: np.ndarray) -> dict[str, float]:
@@ -83,9 +80,6 @@ class Rehearsal:
         predictors, _ = self.predictors(data.take(np.flatnonzero(~late)), group[~late])
         later = data.take(np.flatnonzero(late))
         return _measured(later, logits_of([*predictors.values()], later.values, self.settings.n_jobs).mean(0))
-
-    def _few(self, data: Encoded) -> np.ndarray:
-        return self.rng.permutation(len(data.y))[:DIVERSITY_ROWS]
 
 
 def _measured(data: Encoded, logits: np.ndarray, gain: float = 0.0) -> dict[str, float]:
@@ -110,6 +104,9 @@ def with_even_traits(rehearsal: Rehearsal, data: Encoded, subject: np.ndarray) -
     return replace(rehearsal, blend=rehearsal.blend._replace(teams=teams))
 
 # %% ../../nbs/model/14_rehearsal.ipynb #bb5bf31c
+TIME_BLOCKS = 5  # the last holds the later rows
+
+
 def with_other_rows(
     scores: pd.DataFrame | None, rehearsal: Rehearsal, data: Encoded, given: Observations
 ) -> pd.DataFrame | None:
@@ -124,7 +121,7 @@ def with_other_rows(
     elif data.subject is not None:
         more[NEW_SUBJECTS] = with_even_traits(rehearsal, data, data.subject).on_new(data, data.subject)
     if data.time is not None:
-        late = (block := blocks_of(data.time, FIFTHS)) == block.max()
+        late = (block := blocks_of(data.time, TIME_BLOCKS)) == block.max()
         if len(np.unique(group[~late])) >= FEWEST_ROWS:
             more[LATER_ROWS] = rehearsal.on_later(data, group, late)
     return pd.concat([scores, pd.DataFrame(more).T])

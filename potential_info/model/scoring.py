@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -18,10 +19,11 @@ from ..features.targets import Classes, Rate, Target
 if TYPE_CHECKING:
     from potential_info.features.observations import Encoded
     from potential_info.model.folds import Folds
+    from potential_info.model.predictor import Predictor
 
 # %% auto #0
-__all__ = ['CREDITED', 'MOST_GAIN', 'DIVERSITY_ROWS', 'LIKE_THESE', 'NEW_SUBJECTS', 'LATER_ROWS', 'held_out', 'diversity',
-           'less_diversity', 'auc', 'HeldOut', 'measures', 'beats', 'Scores', 'why_none_held_out', 'score']
+__all__ = ['CREDITED', 'MOST_GAIN', 'DIVERSITY_ROWS', 'LIKE_THESE', 'NEW_SUBJECTS', 'LATER_ROWS', 'held_out', 'held_out_logits',
+           'diversity', 'less_diversity', 'auc', 'HeldOut', 'measures', 'beats', 'Scores', 'why_none_held_out', 'score']
 
 # %% ../../nbs/model/05_scoring.ipynb #1558d4eb
 def held_out(models: Mapping[int, Callable[[Values], np.ndarray]], data: Encoded, folds: Folds) -> np.ndarray:
@@ -31,6 +33,11 @@ def held_out(models: Mapping[int, Callable[[Values], np.ndarray]], data: Encoded
         rows = folds.rows_in(fold)
         result[rows] = model(data.values.take(rows))
     return result
+
+
+def held_out_logits(predictors: Mapping[int, Predictor], data: Encoded, folds: Folds, n_jobs: int | None) -> np.ndarray:
+    "Each row's last layer from the predictor of its fold."
+    return held_out({fold: partial(each.logits, n_jobs=n_jobs) for fold, each in predictors.items()}, data, folds)
 
 # %% ../../nbs/model/05_scoring.ipynb #60173b72
 CREDITED = 0.7  # of the diversity; at this the tuning half's scores matched its test losses

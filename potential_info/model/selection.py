@@ -86,8 +86,8 @@ def choose(trained: Trained, folds: Folds, without: int | None = None) -> Team:
     history, networks = trained.history, len(trained.history.constant_loss)
     frames, close = history.best_frame, np.ones(networks, bool)
     if trained.losses is not None:
-        replicate, heard = folds.replicate_of(networks), (folds.held_out_by(networks) != without) | (networks == 1)
-        losses = [np.fmin(trained.losses[:, heard & (replicate == r)], WORST_LOSS) for r in range(replicate[-1] + 1)]
+        replicate, judges = folds.replicate_of(networks), (folds.held_out_by(networks) != without) | (networks == 1)
+        losses = [np.fmin(trained.losses[:, judges & (replicate == r)], WORST_LOSS) for r in range(replicate[-1] + 1)]
         stops = [stopping_frame(own) for own in losses]
         frames = np.array(stops)[replicate]
         close = np.array(near_the_leader([own[stop] for own, stop in zip(losses, stops, strict=True)]))[replicate]
