@@ -23,7 +23,22 @@ __all__ = ['Rule', 'Layer', 'Step', 'assimilate', 'Conventional', 'SupposedMutua
 # %% ../nbs/papers/02_assimilation.ipynb #059112ae
 @dataclass(frozen=True)
 class Layer:
-    "A layer of weights: number `index` (from 0) of `count`, and the weights that it started training with."
+    """A layer of weights, as a rule is told of it.
+
+    Parameters
+    ----------
+    index
+        Its place, from 0.
+    count
+        How many layers the network has.
+    initial
+        The weights that it started training with, shaped `(networks, out, in)`.
+
+    Examples
+    --------
+    >>> pi.assimilation.Layer(1, 3, pi.theory.as_tensor([[[1.0]]])).hidden
+    True
+    """
 
     index: int
     count: int
@@ -37,7 +52,20 @@ class Layer:
 
 @dataclass(frozen=True)
 class Step:
-    "Step `number` (from 1) of `total`."
+    """A step of learning, as a rule is told of it.
+
+    Parameters
+    ----------
+    number
+        From 1.
+    total
+        How many steps there are to be.
+
+    Examples
+    --------
+    >>> pi.assimilation.Step(5, 20)
+    Step(number=5, total=20)
+    """
 
     number: int
     total: int
@@ -54,7 +82,12 @@ def assimilate(rule: Rule, weights: Sequence[Tensor], initial: Sequence[Tensor],
 # %% ../nbs/papers/02_assimilation.ipynb #dd2d41ad
 @dataclass(frozen=True)
 class Conventional:
-    "Ordinary training: the weights are left alone."
+    """Ordinary training: the weights are left alone.
+
+    Examples
+    --------
+    >>> plain = pi.PotentialClassifier(method=pi.Conventional())
+    """
 
     def __call__(self, weights: Tensor, layer: Layer, step: Step) -> Tensor | float:
         return 1.0
@@ -62,7 +95,19 @@ class Conventional:
 # %% ../nbs/papers/02_assimilation.ipynb #5067fa5b
 @dataclass(frozen=True)
 class SupposedMutualInformation:
-    "Each unit keeps its largest outgoing weight; the others are multiplied by `losers` (2018, eq. 6, 10, 11)."
+    """Each unit keeps its largest outgoing weight, and the others fade (2018, eq. 6, 10, 11).
+
+    Parameters
+    ----------
+    losers : float
+        What the others are multiplied by, from 0 to 1. The default is the paper's, machine epsilon.
+    hidden_only
+        Act only on the layers between two hidden layers.
+
+    Examples
+    --------
+    >>> gentle = pi.PotentialClassifier(method=pi.SupposedMutualInformation(losers=0.9))
+    """
 
     losers: float = sys.float_info.epsilon
     hidden_only: bool = False
@@ -103,8 +148,23 @@ class _TwoPhases:
 class ForcedSelectiveInformation(_TwoPhases):
     """Even the hidden weights out, then let the strong ones win (2022, eq. 8-12).
 
-    `theta1` has a value for each phase, and `switch` is the first phase's share of the steps. With `cost_only`, the
-    second phase only scales the weights, as in the paper's second experiment."""
+    Parameters
+    ----------
+    theta1
+        What the weights are multiplied by at each step of the first phase, and of the second.
+    theta2
+        How much a weight's strength counts; 0 treats all alike.
+    theta3
+        Added to each complementary potentiality in the first phase, so that the largest weight survives.
+    switch
+        The first phase's share of the steps.
+    cost_only
+        The second phase only scales the weights, as in the paper's second experiment.
+
+    Examples
+    --------
+    >>> forced = pi.PotentialClassifier(method=pi.ForcedSelectiveInformation((1.3, 0.95), switch=0.3))
+    """
 
     theta1: tuple[float, float] = (1.3, 0.95)
 
@@ -121,7 +181,27 @@ class ForcedSelectiveInformation(_TwoPhases):
 # %% ../nbs/papers/02_assimilation.ipynb #0ee2c131
 @dataclass(frozen=True)
 class CostControl(_TwoPhases):
-    "Forced reduction with θ1 solved so that the cost rises to `peak` times its start, then falls to `end` times."
+    """Forced reduction, with θ1 solved for at each step so that the cost follows a set path.
+
+    Parameters
+    ----------
+    peak
+        The cost at the end of the first phase, as a multiple of the starting cost.
+    end
+        The same at the last step.
+    theta2
+        How much a weight's strength counts; 0 treats all alike.
+    theta3
+        Added to each complementary potentiality in the first phase, so that the largest weight survives.
+    switch
+        The first phase's share of the steps.
+    cost_only
+        The second phase only scales the weights, as in the paper's second experiment.
+
+    Examples
+    --------
+    >>> steered = pi.PotentialClassifier(method=pi.CostControl(peak=3))
+    """
 
     peak: float = 10.0
     end: float = 1.0

@@ -65,7 +65,25 @@ def _scaler_slope(step: Any) -> np.ndarray:
 
 # %% ../nbs/papers/03_compression.ipynb #b6e1db80
 def layers_of(network: Any) -> list[Any]:
-    "The `(..., out, in)` weight matrices of a list, a torch module or a fitted scikit-learn MLP."
+    """A network's weight matrices, from input to output.
+
+    Parameters
+    ----------
+    network : list, torch module or scikit-learn MLP
+        A list of matrices; a plain stack of linear layers; or a fitted MLP, alone or after scalers in a pipeline.
+
+    Returns
+    -------
+    list of arrays or tensors
+        Each shaped `(..., out, in)`, with the scales of BatchNorm and of scalers multiplied in.
+
+    Examples
+    --------
+    >>> from torch import nn
+    >>> network = nn.Sequential(nn.Linear(4, 3), nn.Tanh(), nn.Linear(3, 1))
+    >>> [tuple(w.shape) for w in pi.compression.layers_of(network)]
+    [(3, 4), (1, 3)]
+    """
     if is_module(network):
         layers: list[Any] = _module_layers(network)
     elif hasattr(network, "coefs_"):
@@ -93,14 +111,48 @@ def layers_of(network: Any) -> list[Any]:
 
 # %% ../nbs/papers/03_compression.ipynb #583986dd
 def partial_products(layers: Any) -> list[Any]:
-    "Weights from the inputs to each layer in turn (2022, eq. 13-15), in float64."
+    """Weights from the inputs to each layer in turn (2022, eq. 13-15).
+
+    Parameters
+    ----------
+    layers : list, torch module or scikit-learn MLP
+        Whatever `layers_of` takes.
+
+    Returns
+    -------
+    list of arrays or tensors
+        One for each layer, shaped `(..., out, inputs)`, in float64.
+
+    Examples
+    --------
+    >>> [w.tolist() for w in pi.compression.partial_products([[[1, 2]], [[3]]])]
+    [[[1.0, 2.0]], [[3.0, 6.0]]]
+    """
     matrices = layers_of(layers)
     doubles = (as_tensor(w).double() if is_torch_array(matrices[0]) else np.array(w, float) for w in matrices)
     return list(itertools.accumulate(doubles, lambda below, w: w @ below))
 
 
 def collective_weights(layers: Any, upto: int | None = None) -> Any:
-    "Weights from the inputs to the outputs (2018, eq. 12), or through the first `upto` layers only."
+    """Weights from the inputs to the outputs: the product of the layers (2018, eq. 12).
+
+    Parameters
+    ----------
+    layers : list, torch module or scikit-learn MLP
+        Whatever `layers_of` takes.
+    upto
+        Multiply only so many of the first layers.
+
+    Returns
+    -------
+    array or tensor
+        Shaped `(..., outputs, inputs)`, in float64.
+
+    Examples
+    --------
+    >>> pi.compression.collective_weights([[[1, 2], [0, -1]], [[3, 1]]]).tolist()
+    [[3.0, 5.0]]
+    """
     products = partial_products(layers)
     if upto is not None and not 1 <= upto <= len(products):
         raise ValueError(f"upto must lie between 1 and {len(products)}, not {upto}.")
@@ -108,19 +160,71 @@ def collective_weights(layers: Any, upto: int | None = None) -> Any:
 
 # %% ../nbs/papers/03_compression.ipynb #a33f86c5
 def normalised(weights: Any) -> Any:
-    "Each `(out, in)` matrix scaled to unit length; an all-zero one stays zero."
+    """Each matrix scaled to unit length; an all-zero one stays zero.
+
+    Parameters
+    ----------
+    weights : array or tensor
+        Shaped `(..., out, in)`.
+
+    Returns
+    -------
+    array or tensor
+        Of the same shape.
+
+    Examples
+    --------
+    >>> pi.compression.normalised([[3, 4]]).tolist()
+    [[0.6, 0.8]]
+    """
     w = _floats(weights)
     length = array_namespace(w).linalg.matrix_norm(w, keepdims=True)
     return w / (length + (length == 0))
 
 
 def mean_collective_weights(layers: Any, normalise: bool = True) -> Any:
-    "Collective weights averaged over all leading dimensions (steps, networks). The papers' mean is `normalise=False`."
+    """Collective weights averaged over all leading dimensions, such as steps and networks.
+
+    Parameters
+    ----------
+    layers : list, torch module or scikit-learn MLP
+        Whatever `layers_of` takes.
+    normalise
+        Scale each to unit length first. The papers do not.
+
+    Returns
+    -------
+    array or tensor
+        Shaped `(outputs, inputs)`.
+
+    Examples
+    --------
+    >>> pi.compression.mean_collective_weights([[[[1000, 0]], [[0, 1]]]]).tolist()
+    [[0.5, 0.5]]
+    """
     each = collective_weights(layers)
     return (normalised(each) if normalise else each).reshape(-1, *each.shape[-2:]).mean(0)
 
 # %% ../nbs/papers/03_compression.ipynb #19ab58fb
 def relative_weights(collective: Any, correlation: Any, floor: float = 0.05) -> Any:
-    "Collective weights over correlations; zero where the correlation's size is under `floor`."
+    """Collective weights over the inputs' correlations with the target (2022, section 3.1.4).
+
+    Parameters
+    ----------
+    collective, correlation : array, Series or tensor
+        A value for each input.
+    floor
+        A correlation of a smaller size is too weak to divide by.
+
+    Returns
+    -------
+    array, Series or tensor
+        The quotients, and zero where the correlation is too weak.
+
+    Examples
+    --------
+    >>> pi.compression.relative_weights(np.array([0.6, 0.3]), np.array([-0.3, 0.0])).tolist()
+    [-2.0, 0.0]
+    """
     weak = abs(correlation) < floor
     return ~weak * collective / (correlation + weak) + 0.0  # never -0.0

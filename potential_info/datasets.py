@@ -105,7 +105,26 @@ def _locate(source: _Source) -> Any:
 
 # %% ../nbs/tables/11_datasets.ipynb #877acb07
 def load(name: str) -> tuple[pd.DataFrame, pd.Series]:
-    "The inputs and the target of the example table `name`, one of `NAMES`."
+    """One of the example tables. Four of them are downloaded the first time.
+
+    Parameters
+    ----------
+    name : {"crabs", "credit", "wholesale", "hr", "bankruptcy", "reviews"}
+        The first two come with the package.
+
+    Returns
+    -------
+    X : DataFrame
+        The inputs, as published: with text and gaps.
+    y : Series
+        The target.
+
+    Examples
+    --------
+    >>> X, y = pi.datasets.load("crabs")
+    >>> X.shape, y.name
+    ((200, 6), 'sex')
+    """
     if name not in NAMES:
         raise ValueError(f"There is no data set called {name!r}. Choose from {', '.join(NAMES)}.")
     source = _SOURCES[name]

@@ -59,7 +59,26 @@ def _parsed(key: str, text: str) -> Any:
 
 # %% ../nbs/studies/06_experiments.ipynb #054554d1
 def topic_factors(texts: pd.Series, topics: int) -> pd.DataFrame:
-    "How much of each topic each text holds."
+    """Texts as a few numbers: a non-negative factorisation of their TF-IDF matrix.
+
+    Parameters
+    ----------
+    texts
+        In English.
+    topics
+        How many factors to find.
+
+    Returns
+    -------
+    DataFrame
+        How much of each topic each text holds. A column is named after its topic's two heaviest words.
+
+    Examples
+    --------
+    >>> texts = pd.Series(["battery died", "the battery died fast", "great sound", "sound is great", "great sound!"])
+    >>> pi.experiments.topic_factors(texts, 2).shape
+    (5, 2)
+    """
     words = TfidfVectorizer(min_df=2, stop_words="english", token_pattern=r"\w{3,}")
     model = NMF(topics, init="nndsvd", max_iter=1000, random_state=0).set_output(transform="default")
     factors = model.fit_transform(words.fit_transform(texts))
@@ -68,14 +87,45 @@ def topic_factors(texts: pd.Series, topics: int) -> pd.DataFrame:
 
 # %% ../nbs/studies/06_experiments.ipynb #5c07631f
 @dataclass(frozen=True, kw_only=True)
-class Experiment:
-    "A section of `settings.ini`, under one profile."
+class _Section:
+    """A section of `settings.ini`, under one profile. `load` makes one.
+
+    Attributes
+    ----------
+    profile : str
+        "quick" or "full".
+    data : str
+        A name for `datasets.load`.
+    topics : int or None
+        The one text column is turned into so many factors.
+    distinct : bool
+        Whether repeated rows are dropped.
+    per_class : int or None
+        So many rows of each class are then sampled.
+    protocol : Protocol
+        How runs are split, built and trained.
+    methods : dict
+        Rules or estimators, by name.
+    depths : list of int or None
+        The numbers of hidden layers to compare.
+    sweep : dict or None
+        Other settings, and the values to try for each.
+    baselines : tuple of str
+        The simpler models to compare with.
+    runs, seed : int
+        How many splits there are, and the seed that deals them.
+
+    Examples
+    --------
+    >>> list(pi.experiments.load("crabs").baselines)
+    ['logistic', 'forest']
+    """
 
     profile: str
-    data: str  # a name for `datasets.load`
-    topics: int | None = None  # turn the one text column into this many factors
-    distinct: bool = False  # drop repeated rows
-    per_class: int | None = None  # then sample this many rows of each class
+    data: str
+    topics: int | None = None
+    distinct: bool = False
+    per_class: int | None = None
     protocol: Protocol
     methods: dict[str, Any]
     depths: list[int] | None = None
@@ -94,33 +144,80 @@ class Experiment:
         "The steps that a figure has room for: the first three, and the last."
         return [*range(1, self.protocol.steps)[:3], self.protocol.steps]
 
+# %% ../nbs/studies/06_experiments.ipynb #204d9a79
+def _arguments(section: _Section) -> dict[str, Any]:
+    cache = os.environ.get("POTENTIAL_INFO_CACHE") or None
+    return {"protocol": section.protocol, "runs": section.runs, "random_state": section.seed, "cache": cache}
+
+
+def _table(section: _Section) -> tuple[pd.DataFrame, pd.Series]:
+    X, y = datasets.load(section.data)
+    if section.distinct:
+        y = y[~X.join(y).duplicated()]
+    if section.per_class:
+        y = y.groupby(y).sample(section.per_class, random_state=section.seed).sort_index()
+    return (topic_factors(X.iloc[:, 0], section.topics) if section.topics else X).loc[y.index], y
+
+# %% ../nbs/studies/06_experiments.ipynb #cc9692d0
+class Experiment(_Section):
+    __doc__ = _Section.__doc__
+
     def table(self) -> tuple[pd.DataFrame, pd.Series]:
-        "The inputs and the target."
-        X, y = datasets.load(self.data)
-        if self.distinct:
-            y = y[~X.join(y).duplicated()]
-        if self.per_class:
-            y = y.groupby(y).sample(self.per_class, random_state=self.seed).sort_index()
-        return (topic_factors(X.iloc[:, 0], self.topics) if self.topics else X).loc[y.index], y
+        """The table, cut to the paper's shape.
+
+        Returns
+        -------
+        tuple of DataFrame and Series
+            The inputs and the target.
+
+        Examples
+        --------
+        >>> X, y = pi.experiments.load("crabs").table()
+        """
+        return _table(self)
 
     def compare(self, **changes: Any) -> pd.DataFrame:
-        "The experiment's study. `changes` replace arguments of `studies.compare`."
-        study: dict[str, Any] = {
-            "methods": self.methods,
-            "layers": self.depths,
-            "sweep": self.sweep,
-            "baselines": self.baselines,
-        }
-        return studies.compare(*self.table(), **study | self._arguments() | changes)
+        """Run the experiment's study.
+
+        Parameters
+        ----------
+        **changes : arguments of studies.compare
+            They replace the experiment's own.
+
+        Returns
+        -------
+        DataFrame
+            A row for each run, as from `studies.compare`.
+
+        Examples
+        --------
+        >>> table = pi.experiments.load("crabs").compare(layers=1, runs=2, baselines=())
+        """
+        study = {"methods": self.methods, "layers": self.depths, "sweep": self.sweep, "baselines": self.baselines}
+        return studies.compare(*self.table(), **{**study, **_arguments(self), **changes})
 
     def trial(self, method: Any, **changes: Any) -> Trial:
-        "One trial at the protocol's own depth: of one of `methods` by name, of a baseline, or of any other method."
-        method = self.methods.get(method, method) if isinstance(method, str) else method
-        return studies.trial(*self.table(), method, **self._arguments() | changes)
+        """Run one trial, at the protocol's own depth.
 
-    def _arguments(self) -> dict[str, Any]:
-        cache = os.environ.get("POTENTIAL_INFO_CACHE") or None
-        return {"protocol": self.protocol, "runs": self.runs, "random_state": self.seed, "cache": cache}
+        Parameters
+        ----------
+        method : str, rule or estimator
+            The name of one of `methods` or of a baseline, or any other method.
+        **changes : arguments of studies.trial
+            They replace the experiment's own.
+
+        Returns
+        -------
+        Trial
+            Its runs, with their weights and history.
+
+        Examples
+        --------
+        >>> len(pi.experiments.load("crabs").trial("logistic", runs=2).table)
+        2
+        """
+        method = self.methods.get(method, method) if isinstance(method, str) else method
+        return studies.trial(*self.table(), method, **_arguments(self) | changes)
 
 # %% ../nbs/studies/06_experiments.ipynb #4790410f
 PROFILES = ("quick", "full")
@@ -142,7 +239,23 @@ def _read(path: Any) -> configparser.ConfigParser:
 
 
 def names(path: Any = None) -> list[str]:
-    "The experiments in `path`, or in the nearest `settings.ini`."
+    """The experiments that `load` can read.
+
+    Parameters
+    ----------
+    path : str or path, optional
+        By default the nearest `settings.ini` at or above the working folder, or else the package's own.
+
+    Returns
+    -------
+    list of str
+        Their names.
+
+    Examples
+    --------
+    >>> "crabs" in pi.experiments.names()
+    True
+    """
     return [section for section in _read(path or _nearest()).sections() if section.rpartition(".")[2] not in PROFILES]
 
 # %% ../nbs/studies/06_experiments.ipynb #b4c7f058
@@ -183,7 +296,6 @@ def load(name: str, profile: str | None = None, path: Any = None) -> Experiment:
 
     Examples
     --------
-    >>> import potential_info as pi
     >>> pi.experiments.load("crabs", "full").runs
     30
     """
@@ -211,8 +323,7 @@ def claim(words: str, holds: Any) -> None:
 
     Examples
     --------
-    >>> from potential_info.experiments import claim
-    >>> claim("the error is below a tenth", 0.25 < 0.1)
+    >>> pi.experiments.claim("the error is below a tenth", 0.25 < 0.1)
     Does not hold: the error is below a tenth.
     """
     print(f"{'Holds' if holds else 'Does not hold'}: {words}.")

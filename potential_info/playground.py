@@ -234,23 +234,35 @@ class _Controls(widgets.HBox):
         self.children = [self._boxes[name] for name in names]
 
 # %% ../nbs/studies/07_playground.ipynb #d8c888c9
+_ABOUT_PLAYGROUND = """Choose the data, the method, θ and the depth, and see the networks retrained at once.
+
+Parameters
+----------
+X, y : table and target, optional
+    Your own, to play with beside the examples. The table may hold numbers, dates, text and gaps.
+task : {"classification", "regression"}, optional
+    By default, regression if `y` has fractions or more than 50 numbers.
+
+Attributes
+----------
+data, method : Dropdown
+    Setting the `value` of one retrains, as the reader's choice does.
+depth : IntSlider
+    The number of hidden layers.
+knobs : dict of FloatSlider
+    The rules' settings, by the names on screen.
+tries : DataFrame
+    The latest tries, newest first: the networks' held-out score beside a linear model's, and how many runs failed.
+
+Examples
+--------
+>>> len(pi.Playground().tries)
+1
+"""
+
+# %% ../nbs/studies/07_playground.ipynb #e9310c54
 class Playground(widgets.VBox):
-    """Choose the data, the method, θ and the depth, and see the networks retrained at once.
-
-    The controls are the attributes `data`, `method`, `depth` and `knobs`. `tries` has the latest scores, newest first.
-
-    Parameters
-    ----------
-    X, y : table and target, optional
-        Your own, to play with beside the examples. The table may hold numbers, dates, text and gaps.
-    task : {"classification", "regression"}, optional
-        By default, regression if `y` has fractions or more than 50 numbers.
-
-    Examples
-    --------
-    >>> len(Playground().tries)
-    1
-    """
+    __doc__ = _ABOUT_PLAYGROUND
 
     def __init__(self, X: Any = None, y: Any = None, task: str | None = None) -> None:
         self._problems = {} if X is None and y is None else {OWN: Problem.of(X, y, task)}
@@ -266,7 +278,20 @@ class Playground(widgets.VBox):
         self.again.on_click(lambda _: self.retrain(self._seed + 1))
 
     def retrain(self, seed: int) -> None:
-        "Train as the controls say. A table that cannot be loaded or used is reported in `message`."
+        """Train as the controls say. If the table cannot be loaded or used, the widget says why.
+
+        Parameters
+        ----------
+        seed
+            Decides the splits and the starting weights.
+
+        Examples
+        --------
+        >>> playground = pi.Playground()
+        >>> playground.retrain(seed=1)
+        >>> len(playground.tries)
+        2
+        """
         self._seed, self.message.value = seed, "Training…"
         try:
             recordings = self._train()

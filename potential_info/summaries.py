@@ -16,7 +16,25 @@ __all__ = ['interval', 'summarize', 'paired']
 
 # %% ../nbs/studies/03_summaries.ipynb #c8e87484
 def interval(values: Any, test_share: float = 0.0) -> tuple[float, float]:
-    "A 95% interval for the mean of runs. With `test_share`, it allows for the overlap of their splits."
+    """A 95% interval for the mean of some runs.
+
+    Parameters
+    ----------
+    values : array
+        A result of each run. Gaps are left out.
+    test_share
+        The share of the rows that each run was tested on. Above 0, the interval allows for overlapping splits.
+
+    Returns
+    -------
+    tuple of two floats
+        Its ends, or NaN with fewer than two runs.
+
+    Examples
+    --------
+    >>> np.round(pi.summaries.interval([0.1, 0.2, 0.3]), 2).tolist()
+    [-0.05, 0.45]
+    """
     values = pd.Series(values, dtype=float).dropna()
     if len(values) < 2:
         return np.nan, np.nan
@@ -32,7 +50,31 @@ def _trial_columns(table: pd.DataFrame) -> list[Any]:
 
 # %% ../nbs/studies/03_summaries.ipynb #065f0e2b
 def summarize(table: pd.DataFrame) -> pd.DataFrame:
-    "A row for each trial. `constant` is the error of always naming the commonest class, or the mean."
+    """A study's results as the papers' tables give them.
+
+    Parameters
+    ----------
+    table
+        From `compare`.
+
+    Returns
+    -------
+    DataFrame
+        A row for each trial.
+
+        - `method`, `layers` and the swept settings: which trial.
+        - `runs`: how many there were. `collapsed`, `diverged`: how many failed in each way.
+        - `steps`: the mean of the reported step.
+        - `mean`, `deviation`, `minimum`, `maximum`: of the test error.
+        - `constant`: the error of always naming the commonest class, or the mean.
+        - `accuracy`; or for a number, `r2` and `rmse`.
+        - `corr`: the paper's Corr, of the weights averaged over the runs that learned.
+
+    Examples
+    --------
+    >>> pi.studies.summarize(results)["runs"].tolist()
+    [3, 3, 3]
+    """
     gain = ("error", lambda error: 1 - error.mean())
     scores = {"r2": gain, "rmse": ("rmse", "mean")} if "rmse" in table else {"accuracy": gain}
     trials = table.groupby(_trial_columns(table), dropna=False, sort=False)
@@ -61,9 +103,30 @@ def _difference(pairs: pd.DataFrame, column: str) -> pd.Series:
 
 # %% ../nbs/studies/03_summaries.ipynb #3df7738e
 def paired(table: pd.DataFrame, method: Any, other: Any, column: str = "error") -> pd.DataFrame:
-    """`method` less `other`, run by run, with a 95% interval that allows for overlapping splits.
+    """One method's result less another's, run by run, with a 95% interval that allows for overlapping splits.
 
-    `failed` counts the pairs in which either run collapsed or diverged."""
+    Parameters
+    ----------
+    table
+        From `compare`.
+    method, other : str
+        Two of its methods.
+    column
+        The result to compare.
+
+    Returns
+    -------
+    DataFrame
+        A row for each value of `layers` and of the swept settings.
+
+        - `pairs`: how many runs were compared. `failed`: in how many either run collapsed or diverged.
+        - `difference`: the mean of `method` less `other`. `low`, `high`: its interval.
+
+    Examples
+    --------
+    >>> pi.studies.paired(results, "plain", "logistic")["pairs"].tolist()
+    [3, 3]
+    """
     settings = _trial_columns(table)
     if absent := {method, other} - set(table["method"]):
         raise ValueError(f"The table has no method {absent.pop()!r}, only {table['method'].unique().tolist()}.")

@@ -24,7 +24,23 @@ __all__ = ['STRONG', 'MEASURES', 'as_tensor', 'potentiality', 'conditional_proba
 
 # %% ../nbs/papers/01_theory.ipynb #4002fed7
 def as_tensor(weights: Any) -> Tensor:
-    "Weights as a floating-point tensor shaped `(..., out, in)`."
+    """Weights as a floating-point tensor.
+
+    Parameters
+    ----------
+    weights : array, nested list or tensor
+        Shaped `(..., out, in)`.
+
+    Returns
+    -------
+    Tensor
+        In float64, unless it was a floating-point tensor already.
+
+    Examples
+    --------
+    >>> pi.theory.as_tensor([[3, 0], [-1, 2]]).dtype
+    torch.float64
+    """
     import torch
 
     tensor = weights if isinstance(weights, torch.Tensor) else torch.from_numpy(np.array(weights, dtype=float))
@@ -44,13 +60,45 @@ def _of_weights(measure: Callable[[Tensor], Tensor]) -> Callable[[Any], Any]:
 # %% ../nbs/papers/01_theory.ipynb #be61870b
 @_of_weights
 def potentiality(w: Tensor) -> Tensor:
-    "The size of each weight (eq. 1 of both papers)."
+    """The size of each weight (eq. 1 of both papers).
+
+    Parameters
+    ----------
+    w : array or tensor
+        Weights, shaped `(..., out, in)`.
+
+    Returns
+    -------
+    array or tensor
+        Shaped like `w`.
+
+    Examples
+    --------
+    >>> pi.theory.potentiality([[3, 0], [-1, 2]]).tolist()
+    [[3.0, 0.0], [1.0, 2.0]]
+    """
     return w.abs()
 
 
 @_of_weights
 def conditional_probability(w: Tensor) -> Tensor:
-    "p(out | in): each column sums to one (2018, eq. 2)."
+    """p(out | in): each column sums to one (2018, eq. 2).
+
+    Parameters
+    ----------
+    w : array or tensor
+        Weights, shaped `(..., out, in)`.
+
+    Returns
+    -------
+    array or tensor
+        Shaped like `w`.
+
+    Examples
+    --------
+    >>> pi.theory.conditional_probability([[3, 0], [-1, 2]]).tolist()
+    [[0.75, 0.0], [0.25, 1.0]]
+    """
     u = potentiality(w)
     sent = u.sum(-2, keepdim=True)
     return (u / sent).where(sent != 0, 1 / w.shape[-2])
@@ -58,39 +106,135 @@ def conditional_probability(w: Tensor) -> Tensor:
 # %% ../nbs/papers/01_theory.ipynb #cec6ee0a
 @_of_weights
 def marginal_probability(w: Tensor) -> Tensor:
-    "p(out), with equally likely inputs (2018, eq. 3)."
+    """p(out), with equally likely inputs (2018, eq. 3).
+
+    Parameters
+    ----------
+    w : array or tensor
+        Weights, shaped `(..., out, in)`.
+
+    Returns
+    -------
+    array or tensor
+        Shaped `(..., out)`.
+
+    Examples
+    --------
+    >>> pi.theory.marginal_probability([[3, 0], [-1, 2]]).round(2).tolist()
+    [0.38, 0.62]
+    """
     return conditional_probability(w).mean(-1)
 
 
 @_of_weights
 def entropy(w: Tensor) -> Tensor:
-    "How evenly the receiving units are used, in nats (2018, eq. 4)."
+    """How evenly the receiving units are used, in nats (2018, eq. 4).
+
+    Parameters
+    ----------
+    w : array or tensor
+        Weights, shaped `(..., out, in)`.
+
+    Returns
+    -------
+    array or tensor
+        One value for each matrix, shaped `(...)`.
+
+    Examples
+    --------
+    >>> pi.theory.entropy([[3, 0], [-1, 2]]).round(2).tolist()
+    0.66
+    """
     p = marginal_probability(w)
     return p.xlogy(p).sum(-1).abs()
 
-
+# %% ../nbs/papers/01_theory.ipynb #419145f9
 @_of_weights
 def conditional_entropy(w: Tensor) -> Tensor:
-    "How widely the average sending unit spreads its weight, in nats (2018, eq. 4)."
+    """How widely the average sending unit spreads its weight, in nats (2018, eq. 4).
+
+    Parameters
+    ----------
+    w : array or tensor
+        Weights, shaped `(..., out, in)`.
+
+    Returns
+    -------
+    array or tensor
+        One value for each matrix, shaped `(...)`.
+
+    Examples
+    --------
+    >>> pi.theory.conditional_entropy([[3, 0], [-1, 2]]).round(2).tolist()
+    0.28
+    """
     p = conditional_probability(w)
     return p.xlogy(p).sum(-2).abs().mean(-1)
 
 
 @_of_weights
 def mutual_information(w: Tensor) -> Tensor:
-    "Entropy less conditional entropy, in nats (2018, eq. 4)."
+    """Entropy less conditional entropy, in nats (2018, eq. 4).
+
+    Parameters
+    ----------
+    w : array or tensor
+        Weights, shaped `(..., out, in)`.
+
+    Returns
+    -------
+    array or tensor
+        One value for each matrix, shaped `(...)`.
+
+    Examples
+    --------
+    >>> pi.theory.mutual_information([[3, 0], [-1, 2]]).round(2).tolist()
+    0.38
+    """
     return (entropy(w) - conditional_entropy(w)).clamp_min(0)
 
 # %% ../nbs/papers/01_theory.ipynb #ead8aa7a
 @_of_weights
 def supposed_mutual_information(w: Tensor) -> Tensor:
-    "Mutual information if the receiving units were used evenly (2018, eq. 5)."
+    """Mutual information if the receiving units were used evenly (2018, eq. 5).
+
+    Parameters
+    ----------
+    w : array or tensor
+        Weights, shaped `(..., out, in)`.
+
+    Returns
+    -------
+    array or tensor
+        One value for each matrix, shaped `(...)`.
+
+    Examples
+    --------
+    >>> pi.theory.supposed_mutual_information([[3, 0], [-1, 2]]).round(2).tolist()
+    0.41
+    """
     return math.log(w.shape[-2]) - conditional_entropy(w)
 
 # %% ../nbs/papers/01_theory.ipynb #ed9bee95
 @_of_weights
 def relative_potentiality(w: Tensor) -> Tensor:
-    "Each weight's size over the layer's largest (2022, eq. 2)."
+    """Each weight's size over the layer's largest (2022, eq. 2).
+
+    Parameters
+    ----------
+    w : array or tensor
+        Weights, shaped `(..., out, in)`.
+
+    Returns
+    -------
+    array or tensor
+        Shaped like `w`.
+
+    Examples
+    --------
+    >>> pi.theory.relative_potentiality([[3, 0], [-1, 2]]).round(2).tolist()
+    [[1.0, 0.0], [0.33, 0.67]]
+    """
     u = potentiality(w)
     largest = u.amax((-2, -1), keepdim=True)
     return (u / largest).where(largest != 0, 1.0)
@@ -98,31 +242,111 @@ def relative_potentiality(w: Tensor) -> Tensor:
 
 @_of_weights
 def complementary_potentiality(w: Tensor) -> Tensor:
-    "One less the relative potentiality (2022, eq. 4)."
+    """One less the relative potentiality (2022, eq. 4).
+
+    Parameters
+    ----------
+    w : array or tensor
+        Weights, shaped `(..., out, in)`.
+
+    Returns
+    -------
+    array or tensor
+        Shaped like `w`.
+
+    Examples
+    --------
+    >>> pi.theory.complementary_potentiality([[3, 0], [-1, 2]]).round(2).tolist()
+    [[0.0, 1.0], [0.67, 0.33]]
+    """
     return 1 - relative_potentiality(w)
 
 # %% ../nbs/papers/01_theory.ipynb #72c84457
 @_of_weights
 def selective_potentiality(w: Tensor) -> Tensor:
-    "Roughly, how many weights are strong (2022, eq. 3)."
+    """Roughly, how many weights are strong (2022, eq. 3).
+
+    Parameters
+    ----------
+    w : array or tensor
+        Weights, shaped `(..., out, in)`.
+
+    Returns
+    -------
+    array or tensor
+        One value for each matrix, shaped `(...)`.
+
+    Examples
+    --------
+    >>> pi.theory.selective_potentiality([[3, 0], [-1, 2]]).tolist()
+    2.0
+    """
     return relative_potentiality(w).sum((-2, -1))
 
 
 @_of_weights
 def selective_information(w: Tensor) -> Tensor:
-    "Roughly, how many weights are weak (2022, eq. 5)."
+    """Roughly, how many weights are weak (2022, eq. 5).
+
+    Parameters
+    ----------
+    w : array or tensor
+        Weights, shaped `(..., out, in)`.
+
+    Returns
+    -------
+    array or tensor
+        One value for each matrix, shaped `(...)`.
+
+    Examples
+    --------
+    >>> pi.theory.selective_information([[3, 0], [-1, 2]]).tolist()
+    2.0
+    """
     return complementary_potentiality(w).sum((-2, -1))
 
-
+# %% ../nbs/papers/01_theory.ipynb #b477ba3e
 @_of_weights
 def cost(w: Tensor) -> Tensor:
-    "The sum of the weights' sizes (2022, eq. 6)."
+    """The sum of the weights' sizes (2022, eq. 6).
+
+    Parameters
+    ----------
+    w : array or tensor
+        Weights, shaped `(..., out, in)`.
+
+    Returns
+    -------
+    array or tensor
+        One value for each matrix, shaped `(...)`.
+
+    Examples
+    --------
+    >>> pi.theory.cost([[3, 0], [-1, 2]]).tolist()
+    6.0
+    """
     return potentiality(w).sum((-2, -1))
 
 
 @_of_weights
 def ratio(w: Tensor) -> Tensor:
-    "Selective information per unit of cost; zero for an all-zero layer (2022, eq. 7)."
+    """Selective information per unit of cost; zero for an all-zero layer (2022, eq. 7).
+
+    Parameters
+    ----------
+    w : array or tensor
+        Weights, shaped `(..., out, in)`.
+
+    Returns
+    -------
+    array or tensor
+        One value for each matrix, shaped `(...)`.
+
+    Examples
+    --------
+    >>> pi.theory.ratio([[3, 0], [-1, 2]]).round(2).tolist()
+    0.33
+    """
     least_cost = array_namespace(w).finfo(w.dtype).tiny ** 0.5  # large enough that the quotient cannot overflow
     return selective_information(w) / cost(w).clamp_min(least_cost)
 
@@ -136,7 +360,23 @@ def _strong(w: Tensor) -> Tensor:
 
 @_of_weights
 def strong_share(w: Tensor) -> Tensor:
-    "The share of weights that are at least a tenth of the layer's largest."
+    """The share of weights that are at least a tenth of the layer's largest.
+
+    Parameters
+    ----------
+    w : array or tensor
+        Weights, shaped `(..., out, in)`.
+
+    Returns
+    -------
+    array or tensor
+        From 0 to 1 for each matrix, shaped `(...)`.
+
+    Examples
+    --------
+    >>> pi.theory.strong_share([[3, 0], [-1, 2]]).tolist()
+    0.75
+    """
     return _strong(w).to(w.dtype).mean((-2, -1))
 
 # %% ../nbs/papers/01_theory.ipynb #f3a3a43b
@@ -162,15 +402,17 @@ def connected(w: Tensor) -> Tensor:
 
     Parameters
     ----------
-    w : array or tensor shaped (..., out, in)
+    w : array or tensor
+        Weights, shaped `(..., out, in)`.
 
     Returns
     -------
-    array or tensor of booleans, shaped (..., in)
+    array or tensor
+        Booleans, shaped `(..., in)`.
 
     Examples
     --------
-    >>> connected([[4, 0.1], [-1, 0]]).tolist()
+    >>> pi.theory.connected([[4, 0.1], [-1, 0]]).tolist()
     [True, False]
     """
     return _strong(w).any(-2)
@@ -187,15 +429,17 @@ def separation(w: Tensor) -> Tensor:
 
     Parameters
     ----------
-    w : array or tensor shaped (..., out, in)
+    w : array or tensor
+        Weights, shaped `(..., out, in)`.
 
     Returns
     -------
-    array or tensor shaped (...), from 0 to 1
+    array or tensor
+        From 0 to 1 for each matrix, shaped `(...)`.
 
     Examples
     --------
-    >>> float(separation([[4, 3], [1, 0]]))
+    >>> pi.theory.separation([[4, 3], [1, 0]]).tolist()
     0.5
     """
     partners = (_largest(potentiality(w), -2) & _strong(w)).any(-1)
@@ -208,15 +452,17 @@ def disentanglement(w: Tensor) -> Tensor:
 
     Parameters
     ----------
-    w : array or tensor shaped (..., out, in)
+    w : array or tensor
+        Weights, shaped `(..., out, in)`.
 
     Returns
     -------
-    array or tensor shaped (...), from 0 to 1
+    array or tensor
+        From 0 to 1 for each matrix, shaped `(...)`.
 
     Examples
     --------
-    >>> float(disentanglement([[4, 3], [1, 0]]))
+    >>> pi.theory.disentanglement([[4, 3], [1, 0]]).tolist()
     0.5
     """
     u, total = potentiality(w), cost(w)

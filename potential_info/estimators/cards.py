@@ -18,7 +18,18 @@ __all__ = ['Card']
 # %% ../../nbs/estimators/02_cards.ipynb #1933830d
 @dataclass(eq=False, repr=False)
 class Card(Scorecard):
-    "A `Scorecard` that can be saved."
+    """A `Scorecard` that can be saved. Every `compress` returns one, and so does `pi.load` for a card's file.
+
+    Attributes
+    ----------
+    reading : dict or None
+        How the command line read the training file, so that it reads new files alike.
+
+    Examples
+    --------
+    >>> isinstance(card, pi.Scorecard)
+    True
+    """
 
     reading: dict[str, Any] | None = None  # how the command line read the training file
 
@@ -27,7 +38,7 @@ class Card(Scorecard):
         return cls(**{field.name: getattr(card, field.name) for field in fields(Scorecard)}, reading=reading)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the card to one file, which `potential_info.load` reads. It holds neither code nor training rows.
+        """Write the card to one file, which `pi.load` reads. It holds neither code nor training rows.
 
         Parameters
         ----------
@@ -36,11 +47,8 @@ class Card(Scorecard):
 
         Examples
         --------
-        >>> import tempfile, potential_info as pi
-        >>> card = pi.PotentialClassifier(steps=2, random_state=0).fit(*pi.datasets.load("crabs")).compress()
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     card.save(f"{folder}/card.pinfo")
-        ...     str(pi.load(f"{folder}/card.pinfo")) == str(card)
+        >>> card.save("card.pinfo")
+        >>> str(pi.load("card.pinfo")) == str(card)
         True
         """
         write_card(SavedCard(self, self.reading), path)

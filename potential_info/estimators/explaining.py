@@ -34,11 +34,30 @@ class Explanation(explanation.Explanation):
         -------
         Card
             For this explanation's `label`.
+
+        Examples
+        --------
+        >>> why.compress(pairs=0).label
+        'good'
         """
         return Card.of(card_of(self.fitted, pairs, self.label), self.fitted.reading)
 
     def report(self, path: str | os.PathLike[str], label: Any = None, *, notes: Iterable[str] = ()) -> None:
-        "Write one self-contained HTML page, with `notes` at the top. It opens on `label`; by default this one's."
+        """Write one self-contained HTML page about the model.
+
+        Parameters
+        ----------
+        path : str or path
+            A file that is there already is replaced only once the new one is whole.
+        label : class, optional
+            The class that it opens on; by default this explanation's.
+        notes
+            Sentences for the reader, shown at the top.
+
+        Examples
+        --------
+        >>> why.report("credit.html")
+        """
         from potential_info.plots.report import write_report
 
         write_report(self if label is None else self.explain(label), path, notes)
@@ -65,7 +84,7 @@ def explain(
         Rows like those that the model is used on. A large table is sampled.
     y : array, optional
         Their targets. With them, effects get intervals and `detected`, even if the model was trained on these rows.
-    label : optional
+    label : class, optional
         The class to explain; by default the last. For a model of several numbers, the place of one.
     output : {"number", "probability", "logit"}, optional
         What the answers of a function or a module are. By default one column is a number, unless `y` has two
@@ -82,8 +101,6 @@ def explain(
 
     Examples
     --------
-    >>> import numpy as np
-    >>> import potential_info as pi
     >>> X = np.random.default_rng(0).normal(size=(500, 3))
     >>> why = pi.explain(lambda rows: 3 * rows[:, 0] + rows[:, 1] ** 2, X)
     >>> why.table["shape"].head(2).to_dict()

@@ -39,33 +39,65 @@ from ..storage.envelope import as_damage
 from ..storage.model_file import SavedModel, read_saved, write_model
 
 # %% auto #0
-__all__ = ['Parameters', 'Results', 'FeatureAttributes', 'Answers', 'PotentialModel', 'PotentialClassifier', 'PotentialRegressor',
-           'load']
+__all__ = ['Parameters', 'Results', 'FeatureAttributes', 'Predictions', 'Reasons', 'Answers', 'Learner', 'PotentialModel',
+           'PotentialClassifier', 'PotentialRegressor', 'load']
 
 # %% ../../nbs/estimators/01_estimators.ipynb #bf82d0bf
-class Parameters(BaseEstimator):
-    """
-    By default, several teams of networks are trained and blended. Setting any parameter from `method` to `penalty`, or
-    `validation=0`, trains one team exactly as told, with these defaults for the rest:
+_PARAMETERS = """\
+By default, several teams of networks are trained and blended. Setting any parameter from `method` to `penalty`,
+or `validation=0`, trains one team exactly as told, with the defaults below for the rest.
 
-    - `method`: an assimilation rule. By default, a softened `SupposedMutualInformation`.
-    - `hidden`, `activation`: the hidden layers' widths, by default `(16, 16)`; `"elu"` (default), `"relu"` or `"tanh"`.
-    - `n_networks`: how many networks are trained; by default 24.
-    - `steps`: by default up to 80, and the default method ends once validation stops improving.
-    - `epochs`: in each step; by default chosen from the table's size. From 25 up, validation also ends each step.
-    - `batch_size`: rows in an update; `None` is the whole table.
-    - `optimizer`, `learning_rate`: `"adam"` at that rate (by default 0.005), or `"scg"`.
-    - `basis`: `"curves"`, or the papers' `"linear"`, with one input for a numeric column.
-    - `penalty`: scales the penalty on the weights. By default 1 with curves, and 0, as in the papers, without.
-    - `validation`: the share of rows that each network holds out, rounded to 1/2, 1/3, 1/4...; 0 turns stopping off.
-    - `loss`: for regression. `"squared"`; or `"poisson"` for counts, `"gamma"` for positive amounts, and `"tweedie"`
-      for amounts that are often zero. With those three, effects multiply, and `fit` takes an `exposure`.
-    - `monotone`: such as `{"income": 1, "age": -1}`, by name, or by position in an array. With all else held still, the
-      prediction, or the second class's probability, never falls (1) or never rises (-1) as that column rises.
-    - `class_weight`: `"balanced"` or a dict, for classification.
-    - `device`: a torch device to train on, in place of the fused kernel. `n_jobs`: threads; by default all cores.
-    - `verbose`: show a progress bar in fits that take more than three seconds.
-    """
+Parameters
+----------
+method : rule, optional
+    An assimilation rule. By default, a softened `SupposedMutualInformation`.
+hidden
+    The hidden layers' widths; by default `(16, 16)`.
+activation : {"elu", "relu", "tanh"}, optional
+    By default `"elu"`.
+n_networks
+    How many networks are trained; by default 24.
+steps
+    By default up to 80, and the default method ends once validation stops improving.
+epochs
+    In each step; by default chosen from the table's size. From 25 up, validation also ends each step.
+batch_size : int, "auto" or None
+    Rows in an update; `None` is the whole table.
+optimizer : {"adam", "scg"}
+    Adam, or scaled conjugate gradient.
+learning_rate
+    Adam's; by default 0.005.
+basis : {"curves", "linear"}
+    `"linear"` is the papers', with one input for a numeric column.
+penalty
+    Scales the penalty on the weights. By default 1 with curves, and 0, as in the papers, without.
+validation
+    The share of rows that each network holds out, rounded to 1/2, 1/3, 1/4...; 0 turns stopping off.
+loss : {"squared", "poisson", "gamma", "tweedie"}
+    For regression: `"poisson"` for counts, `"gamma"` for positive amounts, and `"tweedie"` for amounts that are
+    often zero. With those three, effects multiply, and `fit` takes an `exposure`.
+monotone : dict, optional
+    Such as `{"income": 1, "age": -1}`, by name, or by position in an array. With all else held still, the
+    prediction, or the second class's probability, never falls (1) or never rises (-1) as that column rises.
+class_weight : "balanced" or dict, optional
+    For classification: how much each class's rows matter.
+device : str or torch.device, optional
+    A torch device to train on, in place of the fused kernel.
+n_jobs
+    Threads; by default all cores.
+random_state : int or RandomState, optional
+    Seeds all that is random in a fit.
+verbose
+    Show a progress bar in fits that take more than three seconds."""
+
+
+def _described(summary: str, *example: str) -> str:
+    "An estimator's docstring."
+    return "\n".join([summary, "", _PARAMETERS, "", "Examples", "--------", *example])
+
+# %% ../../nbs/estimators/01_estimators.ipynb #f6342b0f
+class Parameters(BaseEstimator):
+    "What the user sets."
 
     def __init__(
         self,
@@ -121,12 +153,18 @@ class Results:
 
     fitted_: Fitted
 
+    def _checked(self) -> Fitted:
+        check_is_fitted(self)
+        return self.fitted_
+
     @property
     def encoder_(self) -> Encoder:
+        "How the table's columns become the networks' inputs."
         return self.fitted_.predictor.encoder
 
     @property
     def target_(self) -> Target:
+        "How the target becomes the networks' outputs, and the way back."
         return self.fitted_.predictor.target
 
     @property
@@ -156,25 +194,36 @@ class Results:
 
     @property
     def scores_(self) -> pd.DataFrame | None:
-        "Held-out scores of the networks, their compressed form, a linear model and a constant."
-        return self.fitted_.findings.scores
+        """Scores on held-out rows, or `None` with `validation=0`.
 
-    @property
-    def output_names_(self) -> list[str]:
-        return self.target_.output_names
+        There is a row for the `networks`, their `compressed` form, a linear model and a `constant`. With `groups` or
+        `time`, further rows score the networks on other kinds of new row. The columns depend on the target:
+
+        - Classes: `accuracy`, `log_loss`, `auc` and `brier`.
+        - A number: `rmse`, in its own units, and `r2`.
+        - A count or a cost: `deviance`, and `d2`, the share of the constant's deviance that is explained.
+        """
+        return self.fitted_.findings.scores
 
 # %% ../../nbs/estimators/01_estimators.ipynb #8112743f
 class FeatureAttributes:
-    "What scikit-learn expects a fitted model to say of its columns."
+    "What a fitted model says of its columns and outputs, by scikit-learn's conventions."
 
     fitted_: Fitted
 
     @property
+    def output_names_(self) -> list[str]:
+        "The name of each of the networks' outputs."
+        return self.fitted_.predictor.target.output_names
+
+    @property
     def n_features_in_(self) -> int:
+        "How many columns `fit` was given."
         return len(self.fitted_.predictor.encoder.given_names)
 
     @property
     def feature_names_in_(self) -> np.ndarray:
+        "The names of the columns that `fit` was given, if it had names."
         return feature_names(self.fitted_.predictor.encoder, self.fitted_.named)
 
     @feature_names_in_.setter
@@ -189,14 +238,10 @@ class FeatureAttributes:
         return self.fitted_.predictor.encoder.by_given_name(importances)
 
 # %% ../../nbs/estimators/01_estimators.ipynb #fac80941
-class Answers(Results):
-    "What can be asked of a fitted model."
+class Predictions(Results):
+    "What a fitted model says of new rows."
 
     n_jobs: int | None
-
-    def _checked(self) -> Fitted:
-        check_is_fitted(self)
-        return self.fitted_
 
     def _read(self, X: Any) -> Values:
         named = self._checked().named
@@ -206,18 +251,74 @@ class Answers(Results):
         return self._checked().predictor.output(self._read(X), self.n_jobs)
 
     def predict(self, X: Any) -> np.ndarray:
-        "A class or a number for each row. A DataFrame's columns are matched by name."
+        """A class or a number for each row.
+
+        Parameters
+        ----------
+        X : DataFrame or array
+            The rows. A DataFrame's columns are matched by name.
+
+        Returns
+        -------
+        ndarray
+            Shaped `(rows,)`. A class is the likeliest of `classes_`.
+
+        Examples
+        --------
+        >>> model.predict(X.head(3)).shape
+        (3,)
+        """
         return self._checked().predictor.target.predict(self._output(X))
 
     def predict_interval(self, X: Any, level: float = 0.9, *, exposure: Any = None) -> pd.DataFrame:
-        "`low` and `high`, which hold a new row's outcome (over its `exposure`) with the chance `level`. For numbers."
+        """A range that holds a new row's outcome. For numbers only.
+
+        Parameters
+        ----------
+        X : DataFrame or array
+            The rows. A DataFrame's columns are matched by name.
+        level
+            The chance that the outcome falls within it.
+        exposure : array, number or column name, optional
+            What each count or cost is gathered over; by default one unit.
+
+        Returns
+        -------
+        DataFrame
+            `low` and `high` for each row, in the target's units.
+
+        Examples
+        --------
+        >>> regressor.predict_interval(X, level=0.8).columns.tolist()
+        ['low', 'high']
+        """
         findings, predictor = self._checked().findings, self.fitted_.predictor
         spread = check_request(self.target_, findings.spreads.get("networks"), findings.scores, level)
         values = self._read(X)
         return interval_table(spread, self.target_, X, values, predictor.output(values, self.n_jobs), level, exposure)
 
+# %% ../../nbs/estimators/01_estimators.ipynb #dfd1b457
+class Reasons(Predictions):
+    "Why it says so."
+
     def explain(self, label: Any = None) -> Explanation:
-        "Effects, curves and interactions for the class `label`; by default the last of `classes_`."
+        """What matters, in which direction, and how surely.
+
+        Parameters
+        ----------
+        label : class, optional
+            The class to speak of; by default the last of `classes_`.
+
+        Returns
+        -------
+        Explanation
+            Its `table` of effects, its curves and its `interactions`.
+
+        Examples
+        --------
+        >>> model.explain("bad").table.loc["Seniority", "shape"]
+        'falls'
+        """
         return Explanation(self._checked(), label, copy.copy(self))  # the copy outlasts another fit
 
     def contributions(self, X: Any, label: Any = None) -> pd.DataFrame:
@@ -226,26 +327,75 @@ class Answers(Results):
         Parameters
         ----------
         X : DataFrame or array
-            The rows.
-        label : optional
-            The class whose log-odds are explained; by default the last of `classes_`.
+            The rows. A DataFrame's columns are matched by name.
+        label : class, optional
+            The class to speak of; by default the last of `classes_`.
 
         Returns
         -------
         DataFrame
-            A row for each row, and a column for each column and kept pair, for `baseline`, and for `interactions`,
-            which is what is left. A row sums to its prediction, to the logarithm of a rate, or to the log-odds.
+            A row for each row. It sums to the prediction, to the logarithm of a rate, or to the log-odds of `label`.
+
+            - A column for each of the model's columns, and for each kept pair.
+            - `baseline`: the output for an average row.
+            - `interactions`: what the curves and the kept pairs leave.
+
+        Examples
+        --------
+        >>> parts = model.contributions(X)
+        >>> np.allclose(parts.sum(axis=1), model.decision_function(X))
+        True
         """
         values, side, fitted = self._read(X), self.target_.side(label), self.fitted_
         parts = contributions_of(card_of(fitted).model, self.encoder_, side, values, X)
         output = fitted.predictor.output(values, self.n_jobs)[:, side.output]
         return with_rest(parts, "interactions", side.sign * output)
 
-    def compress(self, label: Any = None, *, pairs: Any = "auto") -> Card:
-        """The readable model, as a card that speaks of the class `label`; by default the last of `classes_`.
+# %% ../../nbs/estimators/01_estimators.ipynb #36f585c4
+class Answers(Reasons):
+    "The model in other forms: a card and a report."
 
-        It holds the curves, and `pairs`: a number, a list of pairs of names, or the fewest that matter."""
+    def compress(self, label: Any = None, *, pairs: Any = "auto") -> Card:
+        """The readable model, as a predictor of its own: a curve for each column, and a few pairs.
+
+        Parameters
+        ----------
+        label : class, optional
+            The class to speak of; by default the last of `classes_`.
+        pairs : "auto", int or list of pairs of names
+            Which pairs join the curves. By default, the fewest that matter.
+
+        Returns
+        -------
+        Card
+            A `Scorecard` that can be saved.
+
+        Examples
+        --------
+        >>> model.compress("bad", pairs=0).pairs
+        []
+        """
         return Card.of(card_of(self._checked(), pairs, label), self.fitted_.reading)
+
+    def report(self, path: str | os.PathLike[str], label: Any = None, *, notes: Iterable[str] = ()) -> None:
+        """Write one self-contained HTML page about the model.
+
+        Parameters
+        ----------
+        path : str or path
+            A file that is there already is replaced only once the new one is whole.
+        label : class, optional
+            The class that it opens on: by default the highest of ordered classes, or else the last of `classes_`.
+        notes
+            Sentences for the reader, shown at the top.
+
+        Examples
+        --------
+        >>> model.report("credit.html", "bad", notes=["Each row is one application."])
+        """
+        from potential_info.plots.report import write_report
+
+        write_report(self.explain(self._checked().predictor.target.highest if label is None else label), path, notes)
 
 # %% ../../nbs/estimators/01_estimators.ipynb #2dfcc0e8
 def _display(model: PotentialModel) -> dict[str, str]:
@@ -263,24 +413,44 @@ def _warn_of(findings: Findings, target: Target) -> None:
         warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
 # %% ../../nbs/estimators/01_estimators.ipynb #bc923757
-class PotentialModel(Answers, FeatureAttributes, Parameters):
-    "What the classifier and the regressor share."
+class Learner(Answers, FeatureAttributes, Parameters):
+    "A model that can be fitted."
 
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, *, exposure: Any = None, groups: Any = None, time: Any = None
     ) -> Self:
-        """Learn from a DataFrame or an array.
+        """Learn from a table.
 
-        `sample_weight` says how much each row matters, not how often it was seen.
-        `exposure` is what each count or cost was gathered over: an array, or a column of `X`, which is then no input.
-        `groups` is each row's subject, and `time` its moment. Each is an array or a column of `X`; that of `groups` is
-        then no input. Whole subjects, or else blocks of time, are held out, and intervals allow for both.
+        Parameters
+        ----------
+        X : DataFrame or array
+            The table. It may hold numbers, dates, text and gaps.
+        y : Series or array
+            A class or a number for each row.
+        sample_weight : array, optional
+            How much each row matters, not how often it was seen.
+        exposure : array or column name, optional
+            What each count or cost was gathered over. A column of `X` is then no input.
+        groups : array or column name, optional
+            Each row's subject. Whole subjects are held out, and intervals allow for them. A column is then no input.
+        time : array or column name, optional
+            Each row's moment. Intervals allow for it, and without `groups`, blocks of time are held out.
+
+        Returns
+        -------
+        Self
+            The model, fitted.
+
+        Examples
+        --------
+        >>> pi.PotentialClassifier(steps=5).fit(X[["Job", "Income"]], y).n_features_in_
+        2
         """
         from potential_info.estimators.fitting import fit_table
 
-        settings = _settings_of(self)
+        settings, table = _settings_of(self), as_frame(X)
         observed = observe(
-            table := as_frame(X),
+            table,
             y,
             is_classifier(self),
             sample_weight,
@@ -296,19 +466,24 @@ class PotentialModel(Answers, FeatureAttributes, Parameters):
         self.fitted_ = fitted.without({"with no weight or exposure": len(table) - len(observed.places)})
         return self
 
-    def report(self, path: str | os.PathLike[str], label: Any = None, *, notes: Iterable[str] = ()) -> None:
-        """Write one self-contained HTML page about the model, with `notes` for the reader at the top.
-
-        It opens on the class `label`: by default the highest of ordered classes, or else the last of `classes_`."""
-        from potential_info.plots.report import write_report
-
-        write_report(self.explain(self._checked().predictor.target.highest if label is None else label), path, notes)
+# %% ../../nbs/estimators/01_estimators.ipynb #bf7d3826
+class PotentialModel(Learner):
+    "What the classifier and the regressor share."
 
     def save(self, path: str | os.PathLike[str], *, exact_history: bool = False) -> None:
-        """Write the model to one file, which `potential_info.load` reads. It holds neither code nor training rows.
+        """Write the model to one file, which `pi.load` reads. It holds neither code nor training rows.
 
-        The weights that predict are saved in full. The other steps of a long history are rounded to a thousandth of
-        their layer's largest weight, unless `exact_history`, which makes the file several times as large.
+        Parameters
+        ----------
+        path : str or path
+            A file that is there already is replaced only once the new one is whole.
+        exact_history
+            The weights that predict are always saved in full. The other steps of a long history are rounded to a
+            thousandth of their layer's largest weight, unless this is set, which makes the file several times as large.
+
+        Examples
+        --------
+        >>> model.save("credit.pinfo")
         """
         device = None if self.device is None else str(self.device)
         write_model(SavedModel(_parameters_of(self) | {"device": device}, self._checked()), path, exact_history)
@@ -317,41 +492,140 @@ class PotentialModel(Answers, FeatureAttributes, Parameters):
         "A fitted model shows its held-out scores and what it found; an unfitted one, scikit-learn's diagram."
         return _display(self) if hasattr(self, "fitted_") else super()._repr_mimebundle_(**options)
 
-# %% ../../nbs/estimators/01_estimators.ipynb #bf7d3826
+# %% ../../nbs/estimators/01_estimators.ipynb #b5cf2593
 class PotentialClassifier(ClassifierMixin, PotentialModel):
-    __doc__ = f"Networks that classify the rows of a table, and explain themselves.\n{Parameters.__doc__}"
+    __doc__ = _described(
+        "Networks that classify the rows of a table, and explain themselves.",
+        ">>> pi.PotentialClassifier(steps=5).fit(X, y).classes_.tolist()",
+        "['bad', 'good']",
+    )
 
     @property
-    def classes_(self) -> Any:
-        return self.target_.classes
+    def classes_(self) -> np.ndarray:
+        "The classes, in the order of `predict_proba`'s columns."
+        return cast(Classes, self.target_).classes
 
     def decision_function(self, X: Any) -> np.ndarray:
-        "Log-odds: of `classes_[1]`, or of each class against the rest if there are more than two."
+        """Each row's log-odds.
+
+        Parameters
+        ----------
+        X : DataFrame or array
+            The rows. A DataFrame's columns are matched by name.
+
+        Returns
+        -------
+        ndarray
+            Those of `classes_[1]`, shaped `(rows,)`. With more than two classes, a column for each against the rest.
+
+        Examples
+        --------
+        >>> model.decision_function(X.head(3)).shape
+        (3,)
+        """
         output = self._output(X)
         return output[:, 0] if output.shape[1] == 1 else output
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        "A column for each of `classes_`."
+        """Each row's probability of each class.
+
+        Parameters
+        ----------
+        X : DataFrame or array
+            The rows. A DataFrame's columns are matched by name.
+
+        Returns
+        -------
+        ndarray
+            Shaped `(rows, classes)`, in the order of `classes_`.
+
+        Examples
+        --------
+        >>> model.predict_proba(X.head(3)).sum(axis=1).round(6).tolist()
+        [1.0, 1.0, 1.0]
+        """
         output = self._output(X)
         return cast(Classes, self.target_).family.probabilities(output)
 
-
+# %% ../../nbs/estimators/01_estimators.ipynb #8406d214
 class PotentialRegressor(RegressorMixin, PotentialModel):
-    __doc__ = f"Networks that predict a number from the rows of a table, and explain themselves.\n{Parameters.__doc__}"
+    __doc__ = _described(
+        "Networks that predict a number from the rows of a table, and explain themselves.",
+        '>>> prices = pi.PotentialRegressor(loss="gamma", steps=5).fit(X[["Amount", "Time"]], X["Price"])',
+        ">>> prices.scores_.columns.tolist()",
+        "['deviance', 'd2']",
+    )
 
     def predict(self, X: Any, *, exposure: Any = None) -> np.ndarray:
-        "Each row's expected value: over its `exposure` (an array, a number or a column of `X`), or else for one unit."
+        """Each row's expected value.
+
+        Parameters
+        ----------
+        X : DataFrame or array
+            The rows. A DataFrame's columns are matched by name.
+        exposure : array, number or column name, optional
+            What each count or cost is gathered over; by default one unit.
+
+        Returns
+        -------
+        ndarray
+            Shaped `(rows,)`, in the target's units.
+
+        Examples
+        --------
+        >>> regressor.predict(X.head(3)).shape
+        (3,)
+        """
         rates = super().predict(X)
         return over_exposure(self.target_, rates, X, exposure)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None, *, exposure: Any = None) -> float:
-        "R², or for counts and costs D². Without an `exposure`, the column that held it in `fit` is used if `X` has it."
+        """How much of a constant's error the model avoids on these rows.
+
+        Parameters
+        ----------
+        X : DataFrame or array
+            The rows. A DataFrame's columns are matched by name.
+        y : Series or array
+            Their targets.
+        sample_weight : array, optional
+            How much each row matters.
+        exposure : array, number or column name, optional
+            By default the column that held it in `fit`, if `X` has that.
+
+        Returns
+        -------
+        float
+            R², or for counts and costs D². 1 is perfect.
+
+        Examples
+        --------
+        >>> bool(regressor.score(X, X["Price"]) > 0.4)
+        True
+        """
         rates = self.predict(X)
         return explained_share(self.target_, rates, X, y, exposure, sample_weight)
 
-# %% ../../nbs/estimators/01_estimators.ipynb #b5cf2593
+# %% ../../nbs/estimators/01_estimators.ipynb #4da0d3cd
 def load(path: str | os.PathLike[str]) -> Any:
-    "The `PotentialClassifier`, `PotentialRegressor` or card saved at `path`. Nothing in the file is run."
+    """Read a saved model or card. Nothing in the file is run.
+
+    Parameters
+    ----------
+    path : str or path
+        A file that `save` wrote.
+
+    Returns
+    -------
+    PotentialClassifier, PotentialRegressor or Card
+        Whichever was saved.
+
+    Examples
+    --------
+    >>> card.save("card.pinfo")
+    >>> np.allclose(pi.load("card.pinfo").predict_proba(X), card.predict_proba(X))
+    True
+    """
     if not isinstance(saved := read_saved(path), SavedModel):
         return Card.of(*saved)
     parameters, fitted = saved

@@ -93,7 +93,7 @@ class _Versions:
 
     @property
     def scores(self) -> pd.DataFrame:
-        "The scores on the given rows: `before` any edit, `after` them all, and the `change`."
+        "The scores on the given rows, a row for each: `before` any edit, `after` them all, and the `change`."
         scores = pd.DataFrame({"before": self._versions[0].scores, "after": self._versions[-1].scores})
         return scores.assign(change=scores["after"] - scores["before"])
 
@@ -143,8 +143,31 @@ class _Controls(_Versions):
         return curve
 
 # %% ../../nbs/explorer/09_editor.ipynb #58c417fc
+_ABOUT_EDITOR = """A widget that edits a card's curves. Make one with `edit`. Code can work its controls as a user does.
+
+Attributes
+----------
+column : Dropdown
+    Its `value` is the column whose curve is edited.
+points : SelectMultiple
+    The points of the curve that a button acts on.
+value : FloatText
+    The contribution, or a rate's multiplier, that "Set" gives them.
+buttons : dict of Button
+    By name: "Set", "Flatten", "Make rise", "Make fall", "Undo" and "Reset".
+
+Examples
+--------
+>>> editor = pi.edit(card)
+>>> editor.column.value = "Age"
+>>> editor.buttons["Flatten"].click()
+>>> len(editor.card.edits)
+1
+"""
+
+# %% ../../nbs/explorer/09_editor.ipynb #0aa539f8
 class Editor(_Controls, widgets.VBox):
-    "Edits a card's curves. Make one with `edit`. Its controls are `column`, `points`, `value` and `buttons`."
+    __doc__ = _ABOUT_EDITOR
 
     def __init__(self, card: Scorecard, X: Any = None, y: Any = None, exposure: Any = None) -> None:
         self._start(card, X, y, exposure)
@@ -206,11 +229,11 @@ def edit(card: Scorecard, X: Any = None, y: Any = None, *, exposure: Any = None)
 
     Parameters
     ----------
-    card : Scorecard
+    card
         From `compress` or `load`. It is left as it is.
-    X, y : optional
+    X, y : table and target, optional
         Rows to score the card on, before and after. Rows that the model was not fitted on give the fairer answer.
-    exposure : optional
+    exposure : array, number or column name, optional
         For counts and costs, as in `score`.
 
     Returns
@@ -220,11 +243,7 @@ def edit(card: Scorecard, X: Any = None, y: Any = None, *, exposure: Any = None)
 
     Examples
     --------
-    >>> import potential_info as pi
-    >>> X, y = pi.datasets.load("crabs")
-    >>> editor = pi.edit(pi.PotentialClassifier(steps=2, random_state=0).fit(X, y).compress(), X, y)
-    >>> editor.buttons["Flatten"].click()
-    >>> len(editor.card.edits)
-    1
+    >>> pi.edit(card, X, y).scores.index.tolist()
+    ['log-loss', 'AUC', 'accuracy']
     """
     return Editor(card, X, y, exposure)

@@ -46,11 +46,26 @@ class _WithTwin(anywidget.AnyWidget):
 
     @property
     def settings(self) -> dict[str, Any]:
-        "What is on screen."
+        "What is on screen, by the names of `explore`'s settings."
         return {name: getattr(self, name) for name in choices_of(self.recordings)}
 
     def to_html(self, budget: int = PAGE_BUDGET) -> str:
-        "What is on screen, as a self-contained fragment of about `budget` bytes at most."
+        """What is on screen, as HTML that needs neither Python nor a network.
+
+        Parameters
+        ----------
+        budget
+            About the most bytes that it may take. Networks and steps are left out to fit.
+
+        Returns
+        -------
+        str
+            A fragment, to put in a page.
+
+        Examples
+        --------
+        >>> fragment = pi.explore(regressor).to_html()
+        """
         return html_of(self.recordings, self.settings, budget)
 
     def display_within(self, widget: Any, caption: str = "") -> None:
@@ -79,8 +94,38 @@ def _lacks(scene: dict[str, Any], recordings: Sequence[Recording], name: str, va
     return name == "step" and any(r.history.frame_at(value) not in model["frames"] for r, model in packed)
 
 # %% ../../nbs/explorer/07_widget.ipynb #582a0fc5
+_ABOUT_EXPLORER = """A widget that steps through one or two histories. Make one with `explore`.
+
+Its attributes are traits: setting one moves its control, and `observe` hears the reader move it.
+
+Attributes
+----------
+step : int
+    The step on screen.
+network, other_network : int
+    Which network of each model, from 0.
+team, other_team : str
+    Which team of each model: a key of its `teams_`.
+layer : int
+    Which layer, from 1.
+view : {"weights", "potentialities", "compressed"}
+    How the layer is drawn.
+moment : {"before", "assimilated", "trained"}
+    Which moment of the step.
+measure : str
+    A key of `theory.MEASURES`.
+
+Examples
+--------
+>>> explorer = pi.explore(regressor)
+>>> explorer.step = 0
+>>> explorer.settings["step"]
+0
+"""
+
+# %% ../../nbs/explorer/07_widget.ipynb #6d1b3ed9
 class Explorer(_WithTwin):
-    "Steps through one or two recordings. Make one with `explore`."
+    __doc__ = _ABOUT_EXPLORER
 
     _esm = SCRIPT + "\nexport default { render };"
     _scene = traitlets.Dict().tag(sync=True)
@@ -130,7 +175,7 @@ class Explorer(_WithTwin):
             self._scene = scene_of(self.recordings, self.settings | {name: value}, LIVE_BUDGET)
         return value
 
-# %% ../../nbs/explorer/07_widget.ipynb #6d1b3ed9
+# %% ../../nbs/explorer/07_widget.ipynb #ad2da70c
 def explore(
     model: Any,
     other: Any = None,
@@ -142,14 +187,33 @@ def explore(
     other_team: str | None = None,
     **settings: Any,
 ) -> Explorer:
-    """Step through the learning of a fitted estimator or a `History`, or of two side by side.
+    """Step through the learning of a model, or of two side by side.
 
-    `names` and `outputs` name the networks' inputs and outputs, and `titles` has a heading for each model.
-    A fitted estimator is shown by its table's columns, unless `names` names each of its inputs.
-    `team` and `other_team` are keys of each model's `teams_`; by default, the leading one. The
-    settings say where to open: `step`; `network` and `other_network` (from 0); `layer` (from 1); `view` ("weights",
-    "potentialities" or "compressed"); `moment` ("before", "assimilated" or "trained"); and `measure`, a key of
-    `theory.MEASURES`. Each is also a trait of the result."""
+    Parameters
+    ----------
+    model : fitted model or History
+        What to show.
+    other : fitted model or History, optional
+        A second, to show beside it.
+    names, outputs : list of str, optional
+        Names for the networks' inputs and outputs. By default, a fitted model is shown by its table's columns.
+    titles
+        A heading for each model.
+    team, other_team
+        A key of each model's `teams_`; by default the leading one.
+    **settings : int or str
+        Where to open: any other attribute of `Explorer`, such as `step=3` or `view="compressed"`.
+
+    Returns
+    -------
+    Explorer
+        A widget, which a notebook displays.
+
+    Examples
+    --------
+    >>> pi.explore(regressor, view="compressed").view
+    'compressed'
+    """
     models = [model] if other is None else [model, other]
     if titles is None:
         titles = [""] if other is None else ["First model", "Second model"]

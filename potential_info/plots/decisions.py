@@ -32,7 +32,26 @@ def _panel(ax: Axes | Figure | None, title: str, across: str, up: str) -> Axes:
 
 # %% ../../nbs/plots/07_decisions.ipynb #4ea19b54
 def calibration(model: Any, label: Any = None, ax: Axes | Figure | None = None) -> Axes:
-    "How often `label` was the truth in held-out rows, against the chance that a classifier gave it."
+    """How often a class was the truth in held-out rows, against the chance that a classifier gave it.
+
+    Parameters
+    ----------
+    model : PotentialClassifier or Explanation
+        Fitted, or loaded from a file.
+    label : class, optional
+        The class to speak of; by default the last of `classes_`.
+    ax : Axes, optional
+        Where to draw; by default a new figure.
+
+    Returns
+    -------
+    Axes
+        Those that were drawn on.
+
+    Examples
+    --------
+    >>> ax = pi.plots.calibration(model, "bad")
+    """
     why = model.explain(label)
     groups = why.calibration()
     ax = _panel(ax, f"Calibration for {subject(why)}", "predicted chance", "share of held-out rows")
@@ -54,7 +73,26 @@ _LINES = {
 
 
 def threshold(model: Any, label: Any = None, ax: Axes | Figure | None = None) -> Axes:
-    "What comes of flagging the held-out rows whose chance of `label` reaches each threshold."
+    """Recall, precision and the share of held-out rows that are flagged, at each threshold on a class's chance.
+
+    Parameters
+    ----------
+    model : PotentialClassifier or Explanation
+        Fitted, or loaded from a file.
+    label : class, optional
+        The class to speak of; by default the last of `classes_`.
+    ax : Axes, optional
+        Where to draw; by default a new figure.
+
+    Returns
+    -------
+    Axes
+        Those that were drawn on.
+
+    Examples
+    --------
+    >>> ax = pi.plots.threshold(model, "bad")
+    """
     why = model.explain(label)
     table = why.thresholds()
     ax = _panel(ax, f"Thresholds for {subject(why)}", "flag a row from this chance up", "on held-out rows")

@@ -115,7 +115,26 @@ def _column_bars(why: Explanation, values: Any, interval: Any, title: str, unit:
 
 # %% ../../nbs/plots/04_explanations.ipynb #4207f665
 def importance(why: Explanation, top: int = 20, ax: Axes | Figure | None = None) -> Axes:
-    "How much each of the `top` columns matters over all rows. Its label says how far it moves one row."
+    """How much each column matters over all rows. Its label says how far it moves one row.
+
+    Parameters
+    ----------
+    why
+        From a model's `explain`, or from `pi.explain`.
+    top
+        How many of the leading columns are drawn.
+    ax : Axes, optional
+        Where to draw; by default a new figure.
+
+    Returns
+    -------
+    Axes
+        Those that were drawn on.
+
+    Examples
+    --------
+    >>> ax = pi.plots.importance(why, top=5)
+    """
     unit = f"typical {why.shown_in}" if why.multiplies else f"typical change in {why.unit}"
     values = why.table["importance"].head(top)
     return _column_bars(why, values, None, f"What matters for {subject(why)}", f"{unit}, over all rows", ax)
@@ -135,7 +154,26 @@ def _move_and_interval(why: Explanation, name: Any) -> np.ndarray:
 
 
 def effects(why: Explanation, top: int = 20, ax: Axes | Figure | None = None) -> Axes:
-    "How far each of the `top` columns moves the prediction between two of its own values, with an interval."
+    """How far each column moves the prediction between two of its own values, with an interval.
+
+    Parameters
+    ----------
+    why
+        From a model's `explain`, or from `pi.explain`.
+    top
+        How many of the leading columns are drawn.
+    ax : Axes, optional
+        Where to draw; by default a new figure.
+
+    Returns
+    -------
+    Axes
+        Those that were drawn on.
+
+    Examples
+    --------
+    >>> ax = pi.plots.effects(why, top=5)
+    """
     values, *limits = np.reshape([_move_and_interval(why, name) for name in why.table.index[:top]], (-1, 3)).T
     unit = why.shown_in if why.multiplies else f"change in {why.unit}"
     unit = unit if why.label is None else "change in an average row's chance, in percentage points"
@@ -247,7 +285,26 @@ def _curve_height(why: Explanation, name: Hashable) -> float:
 
 # %% ../../nbs/plots/04_explanations.ipynb #a9fca614
 def curve(why: Explanation, name: Any, ax: Axes | Figure | None = None) -> Axes:
-    "What each value or level of one column contributes, with its interval and its share of the rows."
+    """What each value or level of one column contributes, with its interval and its share of the rows.
+
+    Parameters
+    ----------
+    why
+        From a model's `explain`, or from `pi.explain`.
+    name : column name
+        One of `why.table`.
+    ax : Axes, optional
+        Where to draw; by default a new figure.
+
+    Returns
+    -------
+    Axes
+        Those that were drawn on.
+
+    Examples
+    --------
+    >>> ax = pi.plots.curve(why, "Income")
+    """
     points, detected = why.curve(name), bool(why.notable[name])
     if not why.tested:
         points = points.assign(low=points["contribution"], high=points["contribution"])
@@ -270,7 +327,24 @@ def curve(why: Explanation, name: Any, ax: Axes | Figure | None = None) -> Axes:
 
 # %% ../../nbs/plots/04_explanations.ipynb #b21ac028
 def curves(why: Explanation, names: Sequence[Hashable] | None = None) -> Figure:
-    "The curves of these columns, each on its own scale; by default, of the six most important."
+    """Several columns' curves, each on its own scale.
+
+    Parameters
+    ----------
+    why
+        From a model's `explain`, or from `pi.explain`.
+    names : list of column names, optional
+        By default the six most important.
+
+    Returns
+    -------
+    Figure
+        A panel for each column, two to a row.
+
+    Examples
+    --------
+    >>> figure = pi.plots.curves(why, ["Income", "Job"])
+    """
     names = [name for name in why.table.index if name not in why.left_out][:6] if names is None else list(names)
     if not names:
         raise ValueError("There is no column to draw a curve for.")
@@ -292,7 +366,26 @@ def _mark_detected(ax: Axes, why: Explanation, place: dict[Any, int], rows: np.n
 
 
 def interactions(why: Explanation, top: int = 10, ax: Axes | Figure | None = None) -> Axes:
-    "A map of the strength of each pair, among the `top` columns that interact most."
+    """A map of the strength of each pair of columns. A dot marks a pair that can be told from noise.
+
+    Parameters
+    ----------
+    why
+        From a model's `explain`, or from `pi.explain`.
+    top
+        How many of the columns that interact most are drawn.
+    ax : Axes, optional
+        Where to draw; by default a new figure.
+
+    Returns
+    -------
+    Axes
+        Those that were drawn on.
+
+    Examples
+    --------
+    >>> ax = pi.plots.interactions(why)
+    """
     pairs = list(why.interactions[["first", "second", "strength"]].itertuples(index=False))
     involved = list(dict.fromkeys(name for pair in pairs for name in pair[:2]))
     place = {name: i for i, name in enumerate(involved[:top])}
@@ -344,7 +437,30 @@ def gathered(
 
 # %% ../../nbs/plots/04_explanations.ipynb #5464c354
 def reasons(model: Any, row: Any, label: Any = None, top: int = 10, ax: Axes | Figure | None = None) -> Axes:
-    "Why a fitted model predicts what it does for one `row`, such as `X.iloc[[0]]`."
+    """Why a fitted model predicts what it does for one row: a bar for each of its contributions.
+
+    Parameters
+    ----------
+    model : PotentialClassifier or PotentialRegressor
+        Fitted. For a card, use `waterfall`.
+    row : DataFrame, Series or dict
+        One row, such as `X.iloc[[0]]`.
+    label : class, optional
+        The class to speak of; by default the last of `classes_`.
+    top
+        How many terms get a bar of their own. The smaller ones share one.
+    ax : Axes, optional
+        Where to draw; by default a new figure.
+
+    Returns
+    -------
+    Axes
+        Those that were drawn on.
+
+    Examples
+    --------
+    >>> ax = pi.plots.reasons(model, X.iloc[[2]], "bad", top=5)
+    """
     row = one_row(row)
     row = model.encoder_.named(row)
     why, parts = model.explain(label), model.contributions(row, label).iloc[0]

@@ -194,7 +194,27 @@ def _size(first: _Side, second: _Side) -> tuple[float, float]:
 
 
 def pair(why: Explanation, first: Any, second: Any, ax: Axes | Figure | None = None) -> Axes:
-    "What two columns add together, beyond their own curves. They must be one of the pairs in `why.interactions`."
+    """What two columns add together, beyond their own curves: as lines, a map or a grid of numbers.
+
+    Parameters
+    ----------
+    why
+        From a model's `explain`, or from `pi.explain`.
+    first, second : column name
+        One of the pairs in `why.interactions`.
+    ax : Axes, optional
+        Where to draw; by default a new figure.
+
+    Returns
+    -------
+    Axes
+        Those that were drawn on.
+
+    Examples
+    --------
+    >>> first, second = why.interactions.loc[0, ["first", "second"]]
+    >>> ax = pi.plots.pair(why, first, second)
+    """
     rows, columns, values, share = grid_of(why, first, second)
     one, other = _Side(first, rows, share.sum(1)), _Side(second, columns, share.sum(0))
     if not one.continuous and (other.continuous or len(other.points) > len(one.points)):

@@ -61,10 +61,28 @@ def _lines(ax: Axes, histories: dict[Any, History], name: str, layers: Any) -> N
 
 # %% ../../nbs/plots/03_studies.ipynb #6c7a2ae5
 def measure(histories: Any, name: str, layers: Any = None, ax: Axes | None = None) -> Axes:
-    """One of `theory.MEASURES`, `train_loss` or `validation_loss` at each step.
+    """One measure or loss at each step: the mean of the networks, in a band that holds the middle 80% of them.
 
-    `histories` is a history, a fitted model, or a dict of them by name. A measure is averaged over `layers` (from 1),
-    by default those between hidden layers."""
+    Parameters
+    ----------
+    histories : History, fitted model or dict
+        One, or several by name. A fitted model stands for its leading team.
+    name
+        A key of `theory.MEASURES`, `"train_loss"` or `"validation_loss"`.
+    layers : list of int, optional
+        Those that a measure is averaged over, from 1; by default those between hidden layers.
+    ax : Axes, optional
+        Where to draw; by default a new figure.
+
+    Returns
+    -------
+    Axes
+        Those that were drawn on.
+
+    Examples
+    --------
+    >>> ax = pi.plots.measure(model, "validation_loss")
+    """
     named, ax = _named(histories), axes(ax, 6.5, 3)
     _lines(ax, named, name, layers)
     if isinstance(histories, Mapping):
@@ -73,7 +91,24 @@ def measure(histories: Any, name: str, layers: Any = None, ax: Axes | None = Non
 
 # %% ../../nbs/plots/03_studies.ipynb #ce746383
 def information(histories: Any, layers: Any = None) -> Figure:
-    "Entropy, conditional entropy and mutual information at each step, for each of `layers` (from 1)."
+    """Entropy, conditional entropy and mutual information at each step (2018, fig. 4).
+
+    Parameters
+    ----------
+    histories : History, fitted model or dict
+        One, or several by name. A fitted model stands for its leading team.
+    layers : list of int, optional
+        From 1; by default all that have more than one receiving unit.
+
+    Returns
+    -------
+    Figure
+        A row of panels for each measure, and a column for each layer.
+
+    Examples
+    --------
+    >>> figure = pi.plots.information(model, layers=[1])
+    """
     named = _named(histories)
     widths = min((history.architecture.sizes[1:] for history in named.values()), key=len)
     numbers = range(1, len(widths) + 1)
@@ -93,7 +128,24 @@ def information(histories: Any, layers: Any = None) -> Figure:
 
 # %% ../../nbs/plots/03_studies.ipynb #3fd404bf
 def selectivity(histories: Any, layers: Any = None) -> Figure:
-    "Selective information, cost and their ratio at each step, averaged over `layers` as in `measure`."
+    """Selective information, cost and their ratio at each step (2022, fig. 3).
+
+    Parameters
+    ----------
+    histories : History, fitted model or dict
+        One, or several by name. A fitted model stands for its leading team.
+    layers : list of int, optional
+        Those that are averaged over, from 1; by default those between hidden layers.
+
+    Returns
+    -------
+    Figure
+        A panel for each measure.
+
+    Examples
+    --------
+    >>> figure = pi.plots.selectivity(model)
+    """
     named, figure = _named(histories), new_figure(9, 3)
     for ax, name in zip(figure.subplots(1, 3), ("selective_information", "cost", "ratio"), strict=True):
         _lines(ax, named, name, layers)
@@ -125,7 +177,26 @@ def _against_depth(ax: Axes, results: pd.DataFrame, y: str) -> dict[Any, Any]:
 
 # %% ../../nbs/plots/03_studies.ipynb #b8a17c49
 def against_depth(results: pd.DataFrame, y: str = "error", ax: Axes | None = None) -> Axes:
-    "One column of `studies.compare`'s table against the number of hidden layers."
+    """One result of a study against the number of hidden layers, with two standard errors either side.
+
+    Parameters
+    ----------
+    results
+        From `studies.compare`.
+    y
+        The column to draw.
+    ax : Axes, optional
+        Where to draw; by default a new figure.
+
+    Returns
+    -------
+    Axes
+        Those that were drawn on.
+
+    Examples
+    --------
+    >>> ax = pi.plots.against_depth(results, "correlation")
+    """
     ax = axes(ax, 6.5, 3)
     lines = _against_depth(ax, results, y)
     legend(ax, list(lines.values()), lines, loc="upper left", bbox_to_anchor=(1, 1))
@@ -133,7 +204,22 @@ def against_depth(results: pd.DataFrame, y: str = "error", ax: Axes | None = Non
 
 
 def depth(results: pd.DataFrame) -> Figure:
-    "Test error, and the step with the best validation loss, against the number of hidden layers."
+    """Test error, and the step with the best validation loss, against the number of hidden layers (2018, fig. 7).
+
+    Parameters
+    ----------
+    results
+        From `studies.compare`.
+
+    Returns
+    -------
+    Figure
+        A panel for each.
+
+    Examples
+    --------
+    >>> figure = pi.plots.depth(results)
+    """
     figure = new_figure(8.5, 3.4)
     left, right = (axes(ax) for ax in figure.subplots(1, 2))
     lines = _against_depth(left, results, "error")
@@ -143,9 +229,26 @@ def depth(results: pd.DataFrame) -> Figure:
 
 # %% ../../nbs/plots/03_studies.ipynb #2f03a466
 def weights_beside(table: pd.DataFrame, explains: Any, top: int = 30) -> Figure:
-    """A panel of bars for each column of `table`, whose index names the inputs.
+    """Collective weights beside other readings of the same inputs (2018, fig. 8; 2022, fig. 5).
 
-    `explains` says what a positive weight raises, such as "sex = M". Of many inputs, the `top` largest are drawn."""
+    Parameters
+    ----------
+    table
+        A row for each input, and a column for each reading.
+    explains : str
+        What a positive weight raises, such as "sex = M".
+    top
+        Of many inputs, so many of the largest are drawn.
+
+    Returns
+    -------
+    Figure
+        A panel of bars for each column, on its own scale.
+
+    Examples
+    --------
+    >>> figure = pi.plots.weights_beside(why.table[["effect", "importance"]], "Status = good")
+    """
     size = (table.abs() / table.abs().max()).mean(axis=1).fillna(0).to_numpy()
     shown = table.iloc[np.sort(np.argsort(-size, kind="stable")[:top])]
     figure = new_figure(2.2 + 1.5 * shown.shape[1], rows_height(shown.index) + 0.2)

@@ -120,31 +120,30 @@ def _draw_steps(ax: Axes, names: list[str], totals: np.ndarray, notes: list[str]
 def waterfall(
     card: Scorecard, row: Any, label: Any = None, top: int = 10, scale: str = "card", ax: Axes | Figure | None = None
 ) -> Axes:
-    """Draw how a card gets from its baseline to its prediction for one row.
+    """How a card gets from its baseline to its prediction for one row.
 
     Parameters
     ----------
-    card : Scorecard
+    card
         From `compress` or `load`.
     row : DataFrame, Series or dict
         One row, such as `X.iloc[[0]]`.
-    label : optional
+    label : class, optional
         The class to follow; by default the card's own.
-    top : int
+    top
         How many terms get a bar of their own. The smaller ones share one.
-    scale : "card" or "probability"
+    scale : {"card", "probability"}
         What the bars measure. The card's scale is the log-odds, the target's units, or a rate's multipliers.
     ax : Axes, optional
+        Where to draw; by default a new figure.
 
     Returns
     -------
     Axes
+        Those that were drawn on.
 
     Examples
     --------
-    >>> import potential_info as pi
-    >>> X, y = pi.datasets.load("crabs")
-    >>> card = pi.PotentialClassifier(steps=2, random_state=0).fit(X, y).compress()
     >>> len(pi.plots.waterfall(card, X.iloc[[0]], top=2).patches)
     3
     """

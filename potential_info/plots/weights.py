@@ -94,7 +94,26 @@ def _boxes(ax: Axes, w: np.ndarray) -> None:
 
 
 def hinton(w: Any, inputs: Any = None, outputs: Any = None, ax: Axes | None = None) -> Axes:
-    "A Hinton diagram of one `(out, in)` matrix, with optional names for its units."
+    """A Hinton diagram of one layer: a box for each weight, whose area is its size and whose colour is its sign.
+
+    Parameters
+    ----------
+    w : array or tensor
+        One matrix, shaped `(out, in)`.
+    inputs, outputs : list of str, optional
+        Names for the units that send, and for those that receive.
+    ax : Axes, optional
+        Where to draw; by default a new figure.
+
+    Returns
+    -------
+    Axes
+        Those that were drawn on.
+
+    Examples
+    --------
+    >>> ax = pi.plots.hinton([[3, 0], [-1, 2]], inputs=["income", "debt"])
+    """
     w = _matrix(w)
     ax = _matrix_axes(w, inputs, outputs, ax)
     _boxes(ax, w)
@@ -117,7 +136,26 @@ def _shades(ax: Axes, w: np.ndarray) -> None:
 
 # %% ../../nbs/plots/02_weights.ipynb #6843ad04
 def potentiality_map(w: Any, inputs: Any = None, outputs: Any = None, ax: Axes | None = None) -> Axes:
-    "The relative potentiality of each weight of one `(out, in)` matrix."
+    """The relative potentiality of each weight of one layer, in shades from white to black.
+
+    Parameters
+    ----------
+    w : array or tensor
+        One matrix, shaped `(out, in)`.
+    inputs, outputs : list of str, optional
+        Names for the units that send, and for those that receive.
+    ax : Axes, optional
+        Where to draw; by default a new figure.
+
+    Returns
+    -------
+    Axes
+        Those that were drawn on.
+
+    Examples
+    --------
+    >>> ax = pi.plots.potentiality_map([[3, 0], [-1, 2]], inputs=["income", "debt"])
+    """
     w = _matrix(w)
     ax = _matrix_axes(w, inputs, outputs, ax)
     _shades(ax, w)
@@ -149,7 +187,32 @@ def weight_grid(
     potentiality: bool = False,
     assimilated: bool = False,
 ) -> Figure:
-    "One network's `layers` (from 1) at the end of some `steps`, or just after their assimilation."
+    """One network's layers over the steps.
+
+    Parameters
+    ----------
+    history : History, Team or fitted model
+        A fitted model stands for its leading team.
+    steps : list of int, optional
+        By default four, evenly spaced.
+    layers : list of int, optional
+        From 1; by default all.
+    network
+        Which of the stack, from 0.
+    potentiality
+        Draw shades of potentiality in place of Hinton's boxes.
+    assimilated
+        Draw the weights just after each step's assimilation, not at its end.
+
+    Returns
+    -------
+    Figure
+        A row of panels for each step, and a column for each layer.
+
+    Examples
+    --------
+    >>> figure = pi.plots.weight_grid(model, steps=[0], layers=[1, 2])
+    """
     history = history_of(history)
     weights, recorded = history.weights(assimilated), history.steps.tolist()
     spread = np.unique(history.steps[np.linspace(0, len(recorded) - 1, 4).round().astype(int)])
@@ -187,7 +250,28 @@ def _links(w: np.ndarray, layer: int, keep: int) -> LineCollection:
 def strongest_connections(
     layers: Any, inputs: Any = None, outputs: Any = None, keep: int = 1, ax: Axes | None = None
 ) -> Axes:
-    "A network with the `keep` strongest weights that each unit sends. Takes what `compression.layers_of` takes."
+    """A network with only the strongest weights that each unit sends.
+
+    Parameters
+    ----------
+    layers : list, torch module or scikit-learn MLP
+        Whatever `compression.layers_of` takes.
+    inputs, outputs : list of str, optional
+        Names for the units that send, and for those that receive.
+    keep
+        How many weights each unit keeps.
+    ax : Axes, optional
+        Where to draw; by default a new figure.
+
+    Returns
+    -------
+    Axes
+        Those that were drawn on.
+
+    Examples
+    --------
+    >>> ax = pi.plots.strongest_connections([[[3, 0], [-1, 2]], [[1, -2]]], ["income", "debt"], ["risk"])
+    """
     matrices = [_matrix(w) for w in layers_of(layers)]
     sizes = [matrices[0].shape[1], *map(len, matrices)]
     height = max(_inches(inputs, sizes[0]), _inches(outputs, sizes[-1]), _inches(None, max(sizes)))

@@ -114,13 +114,6 @@ def compare(
     device: Any = None,
     verbose: bool = True,
 ) -> pd.DataFrame:
-    """Run each method on the same splits of a table, and return a row for each run.
-
-    `methods` maps names to rules or scikit-learn estimators. `layers` lists numbers of hidden layers, and `sweep` the
-    values of other settings. `task` is "classification" or "regression"; by default it is regression if `y` has
-    fractions or more than 50 numbers. `baselines` are by default "logistic" (in regression, "linear") and "forest".
-    Trials go to `n_jobs` processes, or to the backend of `joblib.parallel_config`. With a `cache` folder, a study
-    that was stopped goes on where it was."""
     problem, protocol = Problem.of(X, y, task), as_protocol(protocol)
     methods = _with_baselines(methods, baselines, problem.task)
     sweep = _checked_sweep({"layers": protocol.layers if layers is None else layers, **(sweep or {})}, methods)
@@ -136,6 +129,61 @@ def compare(
     trials = pd.DataFrame(labels, columns=["method", *sweep]).astype({"layers": "Int64"})
     return trials.loc[trials.index.repeat(runs)].reset_index(drop=True).join(pd.concat(tables, ignore_index=True))
 
+# %% ../../nbs/studies/05_comparison.ipynb #708353c7
+compare.__doc__ = """Run each method on the same splits of a table.
+
+Parameters
+----------
+X : DataFrame or array
+    The table. It may hold numbers, dates, text and gaps.
+y : Series or array
+    A class or a number for each row.
+methods : dict
+    Rules or scikit-learn estimators, by name.
+protocol : "2018", "2022" or Protocol
+    How rows are split and scaled, and how networks are built and trained.
+layers
+    The numbers of hidden layers to try; by default the protocol's.
+runs
+    How many splits there are.
+random_state
+    With a run's number, it decides that run's split and starting weights.
+sweep : dict, optional
+    Other settings of the rules or the protocol, and the values to try for each.
+baselines
+    By default "logistic" (in regression, "linear") and "forest".
+task : {"classification", "regression"}, optional
+    By default, regression if `y` has fractions or more than 50 numbers.
+cache : str or path, optional
+    A folder that keeps finished trials, so that a study that was stopped goes on where it was.
+n_jobs
+    Trials go to so many processes, or to the backend of `joblib.parallel_config`.
+device : str or torch.device, optional
+    A torch device to train on, in place of the fused kernel.
+verbose
+    Show a progress bar.
+
+Returns
+-------
+DataFrame
+    A row for each run.
+
+    - `method`, `layers` and the swept settings: which trial; missing where a method has no such setting.
+    - `run`: which split, from 0. `test_share`: the share of the rows that it tests on.
+    - `error`: the share of test rows in the wrong class. For a number, 1 − R², and `rmse` is in its own units.
+    - `constant`: the test error of always naming the commonest class. For a number, 1.
+    - `step`: the one that is reported. `validation_loss`: at that step; the column to choose settings by.
+    - `status`: "learned", "collapsed" or "diverged".
+    - `correlation`: this run's Corr; missing for your own estimators. It means nothing unless the run learned.
+    - `pooled_correlation`: the paper's Corr, of the weights averaged over all the trial's runs that learned.
+
+Examples
+--------
+>>> rules = {"with": pi.SupposedMutualInformation(), "without": pi.Conventional()}
+>>> len(pi.studies.compare(*crabs, rules, layers=1, runs=2, baselines=()))
+4
+"""
+
 # %% ../../nbs/studies/05_comparison.ipynb #57b96eed
 def trial(
     X: Any,
@@ -150,7 +198,41 @@ def trial(
     cache: Any = None,
     device: Any = None,
 ) -> Trial:
-    "The runs of one rule, estimator or baseline (by name), with their weights and history."
+    """The runs of one method, with their weights and history.
+
+    Parameters
+    ----------
+    X : DataFrame or array
+        The table. It may hold numbers, dates, text and gaps.
+    y : Series or array
+        A class or a number for each row.
+    method : rule, estimator or str
+        A rule, a scikit-learn estimator, or a baseline's name.
+    protocol : "2018", "2022" or Protocol
+        How rows are split and scaled, and how networks are built and trained.
+    layers
+        The number of hidden layers; by default the protocol's.
+    runs
+        How many splits there are.
+    random_state
+        With a run's number, it decides that run's split and starting weights.
+    task : {"classification", "regression"}, optional
+        By default, regression if `y` has fractions or more than 50 numbers.
+    cache : str or path, optional
+        A folder that keeps finished trials, so that a study that was stopped goes on where it was.
+    device : str or torch.device, optional
+        A torch device to train on, in place of the fused kernel.
+
+    Returns
+    -------
+    Trial
+        With the splits and the scores that `compare` would give it.
+
+    Examples
+    --------
+    >>> pi.studies.trial(*crabs, pi.Conventional(), layers=1, runs=2).history
+    <History of 2 networks (6-10-2) over 20 steps>
+    """
     problem = Problem.of(X, y, task)
     _check_method(method, problem.task)
     protocol = _changed(as_protocol(protocol), {} if layers is None else {"layers": layers})

@@ -33,26 +33,68 @@ __all__ = ['PROTOCOLS', 'MAX_LEVELS', 'TASKS', 'SEEDS', 'Protocol', 'as_protocol
 # %% ../../nbs/studies/01_protocols.ipynb #ac0c21e3
 _SCALERS = {"range": MinMaxScaler((-1, 1)), "standard": StandardScaler()}
 
+_ABOUT_PROTOCOL = """\
+How the runs of a study are split, built and trained. Take one of `PROTOCOLS`, and change it with
+`dataclasses.replace`.
+
+Parameters
+----------
+test, validation
+    Shares of the rows.
+scaling : {"range", "standard"}
+    Inputs run from -1 to 1, or have zero mean and unit variance.
+layers
+    Hidden layers, unless the study names its own depths.
+width
+    Units in each hidden layer.
+activation : {"tanh", "relu", "elu"}
+    That of the hidden units.
+softmax
+    Whether two classes get an output unit each.
+start : {"orthogonal", "glorot", "nguyen-widrow"}
+    The initial weights.
+optimizer
+    `Adam()` or `ScaledConjugateGradient()`, from `potential_info.engine.optimizers`.
+steps
+    How often the rule acts.
+epochs
+    In a step; with `patience`, at most.
+batch_size
+    Rows in an update; `None` is all.
+patience
+    A step ends after so many epochs without a better validation loss.
+logistic_c
+    The logistic baseline's inverse penalty; infinity is none.
+copies_together
+    Whether copies of a record stay on one side of a split. The papers part them.
+
+Examples
+--------
+>>> from dataclasses import replace
+>>> replace(pi.studies.PROTOCOLS["2018"], steps=4).layers
+6
+"""
+
 # %% ../../nbs/studies/01_protocols.ipynb #9ae4dc1c
 @dataclass(frozen=True, kw_only=True)
 class Protocol:
-    "How the runs of a study are split, built and trained. Change one with `dataclasses.replace`."
+    __doc__ = _ABOUT_PROTOCOL
 
-    test: float  # share of the rows
-    validation: float  # share of the rows
-    scaling: str  # "range" is -1 to 1, "standard" is zero mean and unit variance
-    layers: int  # hidden layers, unless the study names its own depths
+    test: float
+    validation: float
+    scaling: str
+    layers: int
     width: int
     activation: str
-    softmax: bool  # whether two classes get an output unit each
-    start: str  # initial weights, "orthogonal", "glorot" or "nguyen-widrow"
+    softmax: bool
+    start: str
     optimizer: Optimizer
     steps: int
-    epochs: int  # in a step; with patience, at most
+    epochs: int
     batch_size: int | None = None
     patience: int | None = None
-    logistic_c: float = 1.0  # the logistic baseline's inverse penalty; infinity is none
-    copies_together: bool = True  # whether copies of a record stay on one side of a split; the papers part them
+    logistic_c: float = 1.0
+    copies_together: bool = True
 
     def __post_init__(self) -> None:
         if not (self.test > 0 and self.validation >= 0 and self.test + self.validation < 1):

@@ -35,18 +35,18 @@ def _survivors(weights: Tensor, sparsity: float) -> Tensor:
 # %% ../../nbs/studies/08_pruning.ipynb #e384a57d
 @dataclass(frozen=True)
 class GradualPruning:
-    """Gradual magnitude pruning, on Zhu and Gupta's cubic schedule.
+    """A rule for gradual magnitude pruning, on Zhu and Gupta's cubic schedule.
 
     Parameters
     ----------
-    sparsity : float
+    sparsity
         The share of each layer's weights that is removed in the end.
-    begin, end : float
+    begin, end
         When pruning begins and when it reaches `sparsity`, as shares of the steps.
 
     Examples
     --------
-    >>> GradualPruning(0.8, begin=0, end=1).path(Step(5, 10)) == 0.8 * (1 - 0.5**3)
+    >>> pi.studies.GradualPruning(0.8, begin=0, end=1).path(pi.assimilation.Step(5, 10)) == 0.8 * (1 - 0.5**3)
     True
     """
 
@@ -119,7 +119,7 @@ def prune(trial: Trial, X: Any, y: Any, levels: Sequence[float] = LEVELS) -> pd.
     ----------
     trial : Trial
         Of a rule, under a protocol with validation rows.
-    X, y
+    X, y : table and target
         The table and target that the trial was given.
     levels : sequence of float
         Shares of a scope's weights to remove. Zero, the whole network, is always included.
@@ -132,7 +132,6 @@ def prune(trial: Trial, X: Any, y: Any, levels: Sequence[float] = LEVELS) -> pd.
 
     Examples
     --------
-    >>> import potential_info as pi
     >>> X, y = pi.datasets.load("crabs")
     >>> cell = pi.studies.trial(X, y, pi.Conventional(), layers=1, runs=1)
     >>> pi.studies.prune(cell, X, y, [0.5]).query("scope == 'layer'")["removed"].tolist()
@@ -168,7 +167,7 @@ def sparsest(pruned: pd.DataFrame, tolerance: float = 0.01, reference: pd.DataFr
     Examples
     --------
     >>> pruned = pd.DataFrame({"run": 0, "level": [0, 0.5, 0.9], "validation_loss": [1, 1.005, 2], "test_loss": 1})
-    >>> sparsest(pruned.assign(removed=pruned["level"]))["removed"].tolist()
+    >>> pi.studies.sparsest(pruned.assign(removed=pruned["level"]))["removed"].tolist()
     [0.5]
     """
     whole = (pruned if reference is None else reference).query("level == 0").groupby("run").first()

@@ -52,18 +52,57 @@ class _Run:
 # %% ../../nbs/studies/02_trials.ipynb #a3f0f00f
 @dataclass(frozen=True, eq=False, repr=False)
 class Trial:
-    "The runs of one method."
+    """The runs of one method. `trial` makes one.
 
-    table: pd.DataFrame  # a row for each run
-    weights: pd.DataFrame  # collective weights, coefficients or importances: a row for each run and class
-    correlations: pd.DataFrame  # of each input with each class or with the number, over the whole table
-    history: History | None  # for a rule
-    protocol: Protocol  # with the task and the seed, enough to deal the rows again
+    Attributes
+    ----------
+    table : DataFrame
+        A row for each run, with the columns of `compare` from `run` on.
+    weights : DataFrame
+        Collective weights, coefficients or importances: a row for each run and class, and a column for each input.
+    correlations : DataFrame
+        Of each input (a column) with each class or with the number (a row), over the whole table.
+    history : History or None
+        The networks at each step, if the method is a rule.
+    protocol : Protocol
+        With `task` and `seed`, enough to deal the rows again.
+    task : str
+        "classification" or "regression".
+    seed : int
+        What decided the splits.
+
+    Examples
+    --------
+    >>> pi.studies.trial(*crabs, "logistic", runs=2).weights.shape
+    (2, 6)
+    """
+
+    table: pd.DataFrame
+    weights: pd.DataFrame
+    correlations: pd.DataFrame
+    history: History | None
+    protocol: Protocol
     task: str
     seed: int
 
     def mean_weights(self, normalise: bool = True) -> pd.DataFrame:
-        "The weights averaged over the runs that learned, each first scaled to unit length. The papers do not scale."
+        """The weights averaged over the runs that learned.
+
+        Parameters
+        ----------
+        normalise
+            Scale each run's to unit length first. The papers do not.
+
+        Returns
+        -------
+        DataFrame
+            Shaped like `correlations`. All gaps, if no run learned.
+
+        Examples
+        --------
+        >>> pi.studies.trial(*crabs, "logistic", runs=2).mean_weights().shape
+        (1, 6)
+        """
         each = self.weights.to_numpy(copy=True).reshape(len(self.table), *self.correlations.shape)
         each = (normalised(each) if normalise else each)[(self.table["status"] == "learned").to_numpy()]
         return pd.DataFrame(each.mean(0) if len(each) else np.nan, self.correlations.index, self.correlations.columns)

@@ -31,7 +31,7 @@ def pair_strengths(layers: Sequence[Any]) -> np.ndarray:
 
     Examples
     --------
-    >>> pair_strengths([[[2.0, -3.0]], [[-1.0]]]).tolist()
+    >>> pi.studies.pair_strengths([[[2.0, -3.0]], [[-1.0]]]).tolist()
     [[2.0, 2.0], [2.0, 3.0]]
     """
     if len(layers) < 2:
