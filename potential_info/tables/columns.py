@@ -201,7 +201,7 @@ def _fitting(column: Column, kind: str, texts: pa.Array, unread: dict[Any, NDArr
 def _in_both_locales(texts: pa.Array, kind: str, first_year: int) -> dict[Any, pa.Array]:
     if kind == "number":
         return {decimal: parsing.to_numbers(texts, decimal) for decimal in ".,"}
-    return {dayfirst: parsing.to_dates(texts, dayfirst, first_year) for dayfirst in (True, False)}
+    return parsing.to_dates(texts, first_year)
 
 # %% ../../nbs/tables/04_columns.ipynb #795ff707
 def _parse_distinct(column: Column, kind: str, known: bool, first_year: int = Locale().first_year) -> Parsed | None:

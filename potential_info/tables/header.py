@@ -170,6 +170,8 @@ def _could_be_remark(grid: Grid, row: int, cells: list[str]) -> bool:
 
 def _foot(grid: Grid, rows: NDArray[np.int64]) -> tuple[int, set[int]]:
     "Among `rows`, the place of the last one that is surely not a remark, and the places where remarks could begin."
+    if not _could_be_remark(grid, rows[-1], _cells(grid, rows[-1:])[0]):
+        return len(rows) - 1, set()
     start = max(0, len(rows) - _TOP_ROWS - 1)
     foot = dict(enumerate(_cells(grid, rows[start:]), start))
     full = max((n for n, cells in foot.items() if not _could_be_remark(grid, rows[n], cells)), default=len(rows) - 1)

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -64,18 +64,18 @@ def cast_or_none(cells: pa.ChunkedArray, to: pa.DataType) -> pa.ChunkedArray | N
     return None
 
 # %% ../../nbs/tables/03_parsing.ipynb #2a6e5d04
-def bytes_of(cells: pa.LargeStringArray) -> bytes:
+def bytes_of(cells: pa.Array) -> bytes:
     "All the cells, end to end."
     _, offsets, data = cells.buffers()
-    start, stop = np.frombuffer(offsets, np.int64)[[cells.offset, cells.offset + len(cells)]]
-    return data[start:stop].to_pybytes()
+    starts = np.frombuffer(offsets, np.int64 if pa.types.is_large_string(cells.type) else np.int32)
+    return data[starts[cells.offset] : starts[cells.offset + len(cells)]].to_pybytes()
 
 
-def may_hold(cells: pa.LargeStringArray | pa.ChunkedArray, characters: str) -> bool:
+def may_hold(cells: pa.Array | pa.ChunkedArray, characters: str) -> bool:
     "Never false if one of the characters is there. It looks for their first bytes alone, which is quickest."
     firsts = {character.encode()[0] for character in characters}
     chunks = cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]
-    return any(first in data for data in map(bytes_of, filter(len, chunks)) for first in firsts)
+    return any(any(map(bytes_of(chunk).__contains__, firsts)) for chunk in chunks if len(chunk))
 
 # %% ../../nbs/tables/03_parsing.ipynb #71f69915
 _CLOCK = r"\d+:[0-5]\d(?::[0-5]\d)?(?:\.\d+)?(?: ?[ap]\.?m\.?)?|\d\d? ?[ap]\.?m\.?"
@@ -138,30 +138,34 @@ _DATE = (
 _TO_WORDS = {r"(\d)(?:st|nd|rd|th)": r"\1", "([a-z]{3})[a-z]*": r" \1 ", "[^0-9a-z]+": " ", "^ | $": ""}
 
 # %% ../../nbs/tables/03_parsing.ipynb #0505dc57
-def _to_days(texts: pa.Array, dayfirst: bool, first_year: int) -> np.ndarray:
+def _to_days(texts: pa.Array, first_year: int) -> dict[bool, np.ndarray]:
     coded = pc.dictionary_encode(texts, null_encoding="encode")
     words = pd.Series(_rewrite(coded.dictionary, _TO_WORDS).fill_null("").to_pylist(), dtype=object)
     words = words.str.replace(
         r"^(\d\d? \w+ )(\d\d)$", lambda day: f"{day[1]}{first_year + (int(day[2]) - first_year) % 100}", regex=True
     )
-    days = np.full(len(words), "NaT", "datetime64[us]")
-    for form in ("%d %m %Y" if dayfirst else "%m %d %Y", "%Y %m %d", "%d %b %Y", "%b %d %Y"):
-        if (unread := np.isnat(days)).any():
-            days[unread] = pd.to_datetime(words[unread], format=form, errors="coerce")
-    return days[coded.indices.to_numpy()]
+    days = {dayfirst: np.full(len(words), "NaT", "datetime64[us]") for dayfirst in (True, False)}
+    for dayfirst, found in days.items():
+        for form in ("%d %m %Y" if dayfirst else "%m %d %Y", "%Y %m %d", "%d %b %Y", "%b %d %Y"):
+            if (unread := np.isnat(found)).any():
+                found[unread] = pd.to_datetime(words[unread], format=form, errors="coerce")
+    return {dayfirst: found[coded.indices.to_numpy()] for dayfirst, found in days.items()}
 
 # %% ../../nbs/tables/03_parsing.ipynb #feee1d2d
-def to_dates(texts: pa.Array, dayfirst: bool, first_year: int = Locale().first_year) -> pa.Array:
-    "The dates and times that `texts` spell with this order of day and month."
+def _to_times(texts: pa.Array, rules: dict[str, str]) -> np.ndarray:
+    "Few times differ, so each is rewritten and parsed once."
+    coded = pc.dictionary_encode(texts, null_encoding="encode")
+    return _to_durations(_rewrite(coded.dictionary, rules))[coded.indices.to_numpy()]
+
+
+def to_dates(texts: pa.Array, first_year: int = Locale().first_year) -> dict[bool, pa.Array]:
+    "The dates and times that `texts` spell, by whether the day comes first."
     day, clock, hours, minutes = pc.extract_regex(_plain(texts), f"^{_DATE}$").flatten()
-    dates = _to_days(day, dayfirst, first_year)
+    time: Any = np.timedelta64(0, "us")
     if pc.any(pc.not_equal(clock, "")).as_py():
         zone = pc.binary_join_element_wise(hours, minutes, pa.scalar(":", hours.type))
-        zone = _rewrite(zone, {"^:$": "0:00", ":$": ":00", "^(.+)$": r"\1:00"})
-        for sign, times in ((1, _rewrite(clock, {"^$": "0"})), (-1, zone)):
-            coded = pc.dictionary_encode(times, null_encoding="encode")
-            dates += sign * _to_durations(coded.dictionary)[coded.indices.to_numpy()]
-    return pa.array(dates, from_pandas=True)
+        time = _to_times(clock, {"^$": "0"}) - _to_times(zone, {"^:$": "0:00", ":$": ":00", "^(.+)$": r"\1:00"})
+    return {dayfirst: pa.array(days + time, from_pandas=True) for dayfirst, days in _to_days(day, first_year).items()}
 
 # %% ../../nbs/tables/03_parsing.ipynb #0919a890
 _VALUE = re.compile("|".join([*_NUMBER.values(), _TIME, _DATE]))

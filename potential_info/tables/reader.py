@@ -178,19 +178,18 @@ def _by_convention(column: Column, parsed: Parsed, commas: bool) -> str:
 _EXACT_INTEGERS = 2**53  # a float64 holds every integer below this
 
 
-def _to_series(values: pa.ChunkedArray, missing: Sequence[str]) -> pd.Series:
+def _to_pandas(values: pa.ChunkedArray, missing: Sequence[str]) -> pd.Series | np.ndarray:
     if pa.types.is_boolean(values.type) and values.null_count:
         return values.to_pandas().astype("boolean")
-    series = values.to_pandas()
     if not (pa.types.is_floating(values.type) or pa.types.is_integer(values.type)):
-        return series
-    if codes := [code for word in missing if (code := to_number(word, ".")) is not None]:
-        series = series.mask(series.isin(codes))
-    numbers = series.to_numpy()
+        return values.to_pandas()
+    numbers, codes = values.to_numpy(), [code for word in missing if (code := to_number(word, ".")) is not None]
+    if codes and (absent := np.isin(numbers, codes)).any():
+        return np.where(absent, np.nan, numbers)
     whole = all(
         np.all((np.trunc(part) == part) & (np.abs(part) < _EXACT_INTEGERS)) for part in (numbers[:PROBE], numbers)
     )
-    return series.astype("int64") if whole else series
+    return numbers.astype(np.int64) if whole else numbers
 
 # %% ../../nbs/tables/08_reader.ipynb #f69f3ca9
 def check_options(header: object, delimiter: object, decimal: object, dayfirst: object) -> None:
@@ -230,7 +229,7 @@ def _read_columns(
         one, locale = parsed.pop(source.name), locales[source.name]
         if locale is None and None not in one.readings:
             locale = _by_convention(source.cleaned(), one, commas)
-        series[source.name] = _to_series(one.readings[None if None in one.readings else locale], source.missing)
+        series[source.name] = _to_pandas(one.readings[None if None in one.readings else locale], source.missing)
         styles[source.name] = Style(kind=one.kind, habit=locale, levels=one.levels)
         if None not in one.readings:
             relied_on[source.name] = locale

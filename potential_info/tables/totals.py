@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .parsing import cast_or_none, is_value, to_numbers
+from .parsing import cast_or_none, is_value, may_hold, to_numbers
 
 # %% auto #0
 __all__ = ['Groups', 'MAX_CHANCE', 'columns_to_search', 'find_totals']
@@ -148,6 +148,7 @@ _CHANCE_OF_LABEL = 1e-4  # lets `Total, 5` below 2 and 3 pass, and not `Total, 2
 _BLANK, _CHANCE_OF_BLANK = " ", 1e-2  # of a first cell that is empty by accident, where no other is
 _MAX_GROUPS = 30  # more would add time, and no certainty
 _TOTAL = r"(?i)\b((sub|zwischen|gesamt)?(totals?|sum|summe|ergebnis|totaal|totale)|gesamt)\b|[合総小集]計"
+_IN_EVERY_TOTAL = "sStT計"  # each of those words has one of these characters
 
 
 def _joint_chance(columns: list[_Amounts], groups: Groups, labels: NDArray[np.object_]) -> float:
@@ -193,8 +194,9 @@ def _labels(table: pa.Table) -> NDArray[np.object_]:
     labels = np.full(len(table), "", object)
     labels[pc.equal(table[0], "").to_numpy()] = _BLANK
     for cells in table.columns[:_MAX_COLUMNS]:
-        called = pc.match_substring_regex(cells, _TOTAL)
-        labels[called.to_numpy()] += cells.filter(called).to_numpy()
+        if may_hold(cells, _IN_EVERY_TOTAL):
+            called = pc.match_substring_regex(cells, _TOTAL)
+            labels[called.to_numpy()] += cells.filter(called).to_numpy()
     return labels
 
 # %% ../../nbs/tables/06_totals.ipynb #9c425f1f
