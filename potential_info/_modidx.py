@@ -2644,6 +2644,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                 'potential_info/plots/explanations.py'),
                                                    'potential_info.plots.explanations.effects': ( 'plots/explanations.html#effects',
                                                                                                   'potential_info/plots/explanations.py'),
+                                                   'potential_info.plots.explanations.explanation_of': ( 'plots/explanations.html#explanation_of',
+                                                                                                         'potential_info/plots/explanations.py'),
                                                    'potential_info.plots.explanations.gathered': ( 'plots/explanations.html#gathered',
                                                                                                    'potential_info/plots/explanations.py'),
                                                    'potential_info.plots.explanations.importance': ( 'plots/explanations.html#importance',

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ..palette import NEGATIVE, NEUTRAL, POSITIVE
-from .explanations import WIDTH, subject
+from .explanations import WIDTH, explanation_of, subject
 from .style import axes, caption, legend, wrap
 
 # %% auto #0
@@ -39,7 +39,7 @@ def calibration(model: Any, label: Any = None, ax: Axes | Figure | None = None) 
     model : PotentialClassifier or Explanation
         Fitted, or loaded from a file.
     label : class, optional
-        The class to speak of; by default the last of `classes_`.
+        The class to speak of; by default an explanation's own, or the last of `classes_`.
     ax : Axes, optional
         Where to draw; by default a new figure.
 
@@ -52,10 +52,10 @@ def calibration(model: Any, label: Any = None, ax: Axes | Figure | None = None) 
     --------
     >>> ax = pi.plots.calibration(model, "bad")
     """
-    why = model.explain(label)
+    why = explanation_of(model, label)
     groups = why.calibration()
     ax = _panel(ax, f"Calibration for {subject(why)}", "predicted chance", "share of held-out rows")
-    end = _MARGIN * groups[["predicted", "high"]].max(axis=None)
+    end = _MARGIN * groups[["predicted", "high"]].to_numpy().max()
     (diagonal,) = ax.plot([0, end], [0, end], color=NEUTRAL, linestyle="--", linewidth=1)
     ax.vlines(groups["predicted"], groups["low"], groups["high"], color=POSITIVE, linewidth=1.2)
     (points,) = ax.plot(groups["predicted"], groups["observed"], "o", color=POSITIVE, markersize=4, clip_on=False)
@@ -80,7 +80,7 @@ def threshold(model: Any, label: Any = None, ax: Axes | Figure | None = None) ->
     model : PotentialClassifier or Explanation
         Fitted, or loaded from a file.
     label : class, optional
-        The class to speak of; by default the last of `classes_`.
+        The class to speak of; by default an explanation's own, or the last of `classes_`.
     ax : Axes, optional
         Where to draw; by default a new figure.
 
@@ -93,7 +93,7 @@ def threshold(model: Any, label: Any = None, ax: Axes | Figure | None = None) ->
     --------
     >>> ax = pi.plots.threshold(model, "bad")
     """
-    why = model.explain(label)
+    why = explanation_of(model, label)
     table = why.thresholds()
     ax = _panel(ax, f"Thresholds for {subject(why)}", "flag a row from this chance up", "on held-out rows")
     lines = [

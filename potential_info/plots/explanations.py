@@ -52,8 +52,8 @@ from potential_info.plots.style import (
 )
 
 # %% auto #0
-__all__ = ['WIDTH', 'TAIL_SHARE', 'LONG_TAIL', 'subject', 'doubt', 'importance', 'effects', 'view_of', 'on_axis', 'mark_axis',
-           'curve', 'curves', 'interactions', 'one_row', 'gathered', 'reasons']
+__all__ = ['WIDTH', 'TAIL_SHARE', 'LONG_TAIL', 'explanation_of', 'subject', 'doubt', 'importance', 'effects', 'view_of',
+           'on_axis', 'mark_axis', 'curve', 'curves', 'interactions', 'one_row', 'gathered', 'reasons']
 
 # %% ../../nbs/plots/04_explanations.ipynb #954afbe8
 WIDTH = 4.6  # inches: still legible when shrunk to a phone's screen
@@ -65,6 +65,13 @@ _MEANINGS = {
     _PAIRED: "acts in a pair",
     _UNSURE: "unsure",
 }
+
+
+def explanation_of(source: Any, label: Any = None) -> Explanation:
+    "That of a fitted model, for the class `label`. An explanation keeps its own class unless `label` names another."
+    if not hasattr(source, "explain"):
+        raise ValueError(f"Give a fitted model or its explain(), not a {type(source).__name__}.")
+    return source if isinstance(source, Explanation) and label is None else source.explain(label)
 
 
 def subject(why: Explanation) -> str:
@@ -120,7 +127,7 @@ def importance(why: Explanation, top: int = 20, ax: Axes | Figure | None = None)
     Parameters
     ----------
     why
-        From a model's `explain`, or from `pi.explain`.
+        From a model's `explain`, or from `pi.explain`. A fitted model stands for its own.
     top
         How many of the leading columns are drawn.
     ax : Axes, optional
@@ -135,6 +142,7 @@ def importance(why: Explanation, top: int = 20, ax: Axes | Figure | None = None)
     --------
     >>> ax = pi.plots.importance(why, top=5)
     """
+    why = explanation_of(why)
     unit = f"typical {why.shown_in}" if why.multiplies else f"typical change in {why.unit}"
     values = why.table["importance"].head(top)
     return _column_bars(why, values, None, f"What matters for {subject(why)}", f"{unit}, over all rows", ax)
@@ -159,7 +167,7 @@ def effects(why: Explanation, top: int = 20, ax: Axes | Figure | None = None) ->
     Parameters
     ----------
     why
-        From a model's `explain`, or from `pi.explain`.
+        From a model's `explain`, or from `pi.explain`. A fitted model stands for its own.
     top
         How many of the leading columns are drawn.
     ax : Axes, optional
@@ -174,6 +182,7 @@ def effects(why: Explanation, top: int = 20, ax: Axes | Figure | None = None) ->
     --------
     >>> ax = pi.plots.effects(why, top=5)
     """
+    why = explanation_of(why)
     values, *limits = np.reshape([_move_and_interval(why, name) for name in why.table.index[:top]], (-1, 3)).T
     unit = why.shown_in if why.multiplies else f"change in {why.unit}"
     unit = unit if why.label is None else "change in an average row's chance, in percentage points"
@@ -290,7 +299,7 @@ def curve(why: Explanation, name: Any, ax: Axes | Figure | None = None) -> Axes:
     Parameters
     ----------
     why
-        From a model's `explain`, or from `pi.explain`.
+        From a model's `explain`, or from `pi.explain`. A fitted model stands for its own.
     name : column name
         One of `why.table`.
     ax : Axes, optional
@@ -305,6 +314,7 @@ def curve(why: Explanation, name: Any, ax: Axes | Figure | None = None) -> Axes:
     --------
     >>> ax = pi.plots.curve(why, "Income")
     """
+    why = explanation_of(why)
     points, detected = why.curve(name), bool(why.notable[name])
     if not why.tested:
         points = points.assign(low=points["contribution"], high=points["contribution"])
@@ -332,7 +342,7 @@ def curves(why: Explanation, names: Sequence[Hashable] | None = None) -> Figure:
     Parameters
     ----------
     why
-        From a model's `explain`, or from `pi.explain`.
+        From a model's `explain`, or from `pi.explain`. A fitted model stands for its own.
     names : list of column names, optional
         By default the six most important.
 
@@ -345,6 +355,8 @@ def curves(why: Explanation, names: Sequence[Hashable] | None = None) -> Figure:
     --------
     >>> figure = pi.plots.curves(why, ["Income", "Job"])
     """
+    why = explanation_of(why)
+    names = [names] if isinstance(names, str) else names
     names = [name for name in why.table.index if name not in why.left_out][:6] if names is None else list(names)
     if not names:
         raise ValueError("There is no column to draw a curve for.")
@@ -371,7 +383,7 @@ def interactions(why: Explanation, top: int = 10, ax: Axes | Figure | None = Non
     Parameters
     ----------
     why
-        From a model's `explain`, or from `pi.explain`.
+        From a model's `explain`, or from `pi.explain`. A fitted model stands for its own.
     top
         How many of the columns that interact most are drawn.
     ax : Axes, optional
@@ -386,6 +398,7 @@ def interactions(why: Explanation, top: int = 10, ax: Axes | Figure | None = Non
     --------
     >>> ax = pi.plots.interactions(why)
     """
+    why = explanation_of(why)
     pairs = list(why.interactions[["first", "second", "strength"]].itertuples(index=False))
     involved = list(dict.fromkeys(name for pair in pairs for name in pair[:2]))
     place = {name: i for i, name in enumerate(involved[:top])}

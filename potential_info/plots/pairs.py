@@ -21,7 +21,7 @@ from matplotlib.transforms import ScaledTranslation
 from ..interpretation.explanation import Explanation
 from ..interpretation.wording import grid_of, shown, size
 from ..palette import INK, NEGATIVE, NEUTRAL, POSITIVE
-from .explanations import WIDTH, mark_axis, on_axis, view_of
+from .explanations import WIDTH, explanation_of, mark_axis, on_axis, view_of
 from potential_info.plots.style import (
     axes,
     caption,
@@ -199,7 +199,7 @@ def pair(why: Explanation, first: Any, second: Any, ax: Axes | Figure | None = N
     Parameters
     ----------
     why
-        From a model's `explain`, or from `pi.explain`.
+        From a model's `explain`, or from `pi.explain`. A fitted model stands for its own.
     first, second : column name
         One of the pairs in `why.interactions`.
     ax : Axes, optional
@@ -215,6 +215,7 @@ def pair(why: Explanation, first: Any, second: Any, ax: Axes | Figure | None = N
     >>> first, second = why.interactions.loc[0, ["first", "second"]]
     >>> ax = pi.plots.pair(why, first, second)
     """
+    why = explanation_of(why)
     rows, columns, values, share = grid_of(why, first, second)
     one, other = _Side(first, rows, share.sum(1)), _Side(second, columns, share.sum(0))
     if not one.continuous and (other.continuous or len(other.points) > len(one.points)):

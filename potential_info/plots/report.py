@@ -32,6 +32,7 @@ from potential_info.interpretation.wording import (
     size,
     what_is_known,
 )
+from .explanations import explanation_of
 from .report_payload import MOST_DIGITS, Detail, payload_of
 from .report_sections import Section, sections_of
 
@@ -123,7 +124,7 @@ def _explorer(why: Explanation, room: int) -> Markup | None:
 # %% ../../nbs/plots/10_report.ipynb #63802413
 def report_html(source: Any, notes: Iterable[str] = ()) -> str:
     "The report on an explanation, or on an estimator's, open at its label. `notes` are sentences shown at the top."
-    why = source if isinstance(source, Explanation) else source.explain()
+    why = explanation_of(source)
     sections = sections_of(why)
     render = functools.partial(_template().render, _text_of(why, sections, notes), direction=functools.cache(direction))
     text = render(payload=None, explorer=None, omissions=[])

@@ -362,4 +362,4 @@ def ambiguity(column: Column, parsed: Parsed) -> TableError:
     where = f"Column {column.name!r} can be read in two ways: {column.cite(example)}."
     if parsed.kind == "date":
         return TableError(where, Fix("dayfirst", True, "for day/month"), Fix("dayfirst", False, "for month/day"))
-    return TableError(where, *(Fix("decimal", mark, "if that is the decimal mark") for mark in ".,"))
+    return TableError(where, Fix("decimal", ".", "as in 1,234.5"), Fix("decimal", ",", "as in 1.234,5"))

@@ -2,6 +2,7 @@
 
 import warnings
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
@@ -93,3 +94,18 @@ def test_a_column_that_a_pipeline_never_saw_takes_no_credit():
     pd.testing.assert_frame_equal(pi.explain(trees, X).table, pi.explain(trees, inputs).table)
     with pytest.warns(DataWarning, match="different orders"):
         pi.explain(trees, X.sort_values("FL"), X["CL"])
+
+
+def test_a_plot_keeps_the_class_of_the_explanation_that_it_is_given(model):
+    for plot in (pi.plots.calibration, pi.plots.threshold):
+        assert plot(model.explain("F")).get_title().endswith("sex = F")
+        assert plot(model.explain("F"), "M").get_title().endswith("sex = M")
+    plt.close("all")
+
+
+def test_a_plot_takes_a_model_or_one_name_and_refuses_a_card(model):
+    assert [ax.get_title() for ax in pi.plots.curves(model, "RW").axes] == ["RW"]
+    assert pi.plots.effects(model).get_title() == "Effects on sex = M"
+    with pytest.raises(ValueError, match=r"a fitted model or its explain\(\), not a Card"):
+        pi.plots.importance(model.compress())
+    plt.close("all")
