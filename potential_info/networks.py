@@ -25,9 +25,42 @@ LEAST_TOTAL_WEIGHT = 1e-30  # a normal float32 far below any row's weight: a bat
 Array = TypeVar("Array", np.ndarray, "Tensor")
 
 # %% ../nbs/engine/02_networks.ipynb #d1eec37d
+def _check(sizes: tuple[int, ...], activation: str, output: str) -> None:
+    if len(sizes) < 2 or min(sizes) < 1:
+        raise ValueError(f"A network needs inputs, outputs and at least one unit a layer, not {sizes}.")
+    if activation not in ACTIVATIONS:
+        raise ValueError(f"activation must be one of {list(ACTIVATIONS)}, not {activation!r}.")
+    if output not in FAMILIES:
+        raise ValueError(f"output must be one of {list(FAMILIES)}, not {output!r}.")
+
+
+def _split(parameters: Array, architecture: Architecture) -> list[Array]:
+    *batch, length = parameters.shape
+    edges = [0, *itertools.accumulate(architecture.counts)]
+    if length != edges[-1]:
+        raise ValueError(f"A network of sizes {architecture.sizes} has {edges[-1]} parameters, not {length}.")
+    spans = zip(edges[:-1], edges[1:], architecture.shapes, strict=True)
+    return [parameters[..., start:stop].reshape(*batch, *shape) for start, stop, shape in spans]
+
+# %% ../nbs/engine/02_networks.ipynb #472b4e77
 @dataclass(frozen=True)
 class Architecture:
-    "Units in each layer from inputs to outputs, the hidden activation, and the name of the target's family."
+    """The shape of a network. Its parameters are each unit's weights and then its bias, from the first layer on.
+
+    Parameters
+    ----------
+    sizes
+        The number of inputs, of units in each hidden layer, and of outputs.
+    activation
+        Of the hidden layers: `"tanh"`, `"relu"` or `"elu"`.
+    output
+        The target's family: `"logistic"`, `"softmax"`, `"squared"`, `"poisson"`, `"tweedie"` or `"gamma"`.
+
+    Examples
+    --------
+    >>> pi.networks.Architecture((7, 10, 1)).shapes  # each unit has a bias too
+    [(10, 8), (1, 11)]
+    """
 
     sizes: tuple[int, ...]
     activation: str = "tanh"
@@ -35,12 +68,7 @@ class Architecture:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "sizes", tuple(self.sizes))  # a list could not be hashed
-        if len(self.sizes) < 2 or min(self.sizes) < 1:
-            raise ValueError(f"A network needs inputs, outputs and at least one unit a layer, not {self.sizes}.")
-        if self.activation not in ACTIVATIONS:
-            raise ValueError(f"activation must be one of {list(ACTIVATIONS)}, not {self.activation!r}.")
-        if self.output not in FAMILIES:
-            raise ValueError(f"output must be one of {list(FAMILIES)}, not {self.output!r}.")
+        _check(self.sizes, self.activation, self.output)
 
     @property
     def family(self) -> Family:
@@ -67,12 +95,7 @@ class Architecture:
 
     def layers(self, parameters: Array) -> list[Array]:
         "Views of an array or a tensor, shaped `(..., out, in + 1)`."
-        *batch, length = parameters.shape
-        edges = [0, *itertools.accumulate(self.counts)]
-        if length != edges[-1]:
-            raise ValueError(f"A network of sizes {self.sizes} has {edges[-1]} parameters, not {length}.")
-        spans = zip(edges[:-1], edges[1:], self.shapes, strict=True)
-        return [parameters[..., start:stop].reshape(*batch, *shape) for start, stop, shape in spans]
+        return _split(parameters, self)
 
     def weights(self, parameters: Array) -> list[Array]:
         "Views shaped `(..., out, in)`, without the biases."
