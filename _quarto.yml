@@ -56,7 +56,7 @@ website:
           - { section: Estimators, contents: [estimators/*.ipynb] }
           - { section: Studies, contents: [studies/*.ipynb] }
           - { section: Command line, contents: [cli/*.ipynb] }
-      - api.qmd
+      - { section: Reference, contents: [api.qmd, api/*.qmd] }
 
 execute:
   enabled: false

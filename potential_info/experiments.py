@@ -293,6 +293,7 @@ def load(name: str, profile: str | None = None, path: Any = None) -> Experiment:
     Returns
     -------
     Experiment
+        Its settings, and methods that run it.
 
     Examples
     --------

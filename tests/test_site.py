@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import http.server
-import inspect
 import json
 import re
 import subprocess
@@ -21,8 +20,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 from playwright.sync_api import expect
 from screen import assert_steps, watched_tab
 
-import potential_info as pi
-from website import build, pages
+from website import build, pages, reference
 
 PARTS = "papers engine tables features model interpretation scorecard explorer plots storage estimators studies cli"
 OPENING, ON_ITS_OWN = "00_index.ipynb", "papers/01_theory.ipynb"
@@ -190,13 +188,27 @@ def test_every_diagram_is_drawn_and_legible_on_a_phone(page, site, address):
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), path
 
 
-def test_the_api_page_has_every_top_level_name_and_inherited_methods(site, documents):
-    api = documents[site / "api.html"]
-    names = {name for name in pi.__all__ if not inspect.ismodule(getattr(pi, name))}
-    assert names <= {heading.text for heading in api.select("h3")}
-    assert ".explain(" in api.find(id="PotentialClassifier").text
-    for anchor in ("PotentialClassifier-contributions", "datasets-load", "experiments-load", "tables-open_table"):
-        assert api.find(id=anchor), anchor
+def test_every_entry_of_the_reference_has_its_anchor(site, documents):
+    for page in reference.pages():
+        sections = documents[site / "api" / f"{page.title}.html"].select("section.level2")
+        assert [section["id"] for section in sections] == [entry.heading for entry in page.entries]
+
+
+@pytest.mark.parametrize("name", ["contributions", "history_", "open_table", "Card.save"])
+def test_a_search_for_a_name_finds_its_entry_first_and_lands_on_it(page, address, name):
+    page.goto(address + "api.html")
+    page.locator("#quarto-search button").click()
+    page.locator(".aa-Input").fill(name)
+    page.locator(".aa-Item a").first.click()
+    page.wait_for_url(re.compile(rf"/api/\w+\.html.*#.*{name}$"))
+    expect(heading := page.locator("section:target > h2")).to_be_in_viewport()
+    bars = page.locator("#quarto-header").bounding_box()
+    assert heading.bounding_box()["y"] >= bars["y"] + bars["height"]
+
+
+def test_a_chapter_leaves_its_docstrings_sections_to_the_reference():
+    code = "\n".join(cell.source for cell in pages.for_site(pages.NOTEBOOKS / ON_ITS_OWN).cells)
+    assert '''(eq. 1 of both papers)."""\n    return w.abs()''' in code and ">>>" not in code
 
 
 def test_search_holds_prose_and_no_script(site):

@@ -50,7 +50,9 @@ def stage(notebooks: Path, folder: Path) -> None:
     shutil.copytree(ROOT / "benchmarks" / "results", folder / "results", ignore=shutil.ignore_patterns("*.md"))
     for name in ("theme.scss", "figures.js", "tables.js"):
         shutil.copy(ROOT / "website" / name, folder)
-    (folder / "_reference.md").write_text(reference(), encoding="utf-8")
+    (folder / "api").mkdir()
+    for name, text in reference().items():
+        (folder / name).write_text(text, encoding="utf-8")
     configure(folder)
 
 

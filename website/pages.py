@@ -23,6 +23,7 @@ IMPORTS = re.compile(r"(?:(?:from|import) [\w., ]+(?:\([^)]*\))?(?:\n+|$))+|from
 FIG_ALT = re.compile(r"^#\| fig-alt:.*\n(?:#\|  .*\n)*", re.MULTILINE)
 UNSEEN = re.compile(r"^#\| *(hide|echo: *false)\b", re.MULTILINE)
 PYTHON_BLOCK = re.compile(r"^ *```(?:python|py)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
+DOCSTRING_SECTIONS = re.compile(r'\n\n *(?:Parameters|Returns|Attributes|Examples)\n *---.*?(?=""")', re.DOTALL)
 RELATIVE_LINK = re.compile(r"(?<=\]\()(?!#|\w+:)")
 MERMAID = re.compile(r"^```mermaid$", re.MULTILINE)  # as GitHub and JupyterLab write it; Quarto wants braces
 COMPACT = '%%{init: {"flowchart": {"nodeSpacing": 20, "rankSpacing": 35, "padding": 8}}}%%'  # to fit a phone
@@ -79,6 +80,8 @@ def for_site(path: Path) -> NotebookNode:
     for cell in notebook.cells:
         if cell.cell_type == "code" and IMPORTS.fullmatch(cell.source) and path.name[0].isdigit():
             cell.source = f"#| code-fold: true\n#| code-summary: Imports\n{cell.source}"
+        if cell.cell_type == "code" and path.name[0].isdigit():  # they are in the reference, and would bury the code
+            cell.source = DOCSTRING_SECTIONS.sub("", cell.source)
         if cell.cell_type == "code" and (alt := alt_text(cell)):  # Quarto garbles a folded block
             cell.source = f"#| fig-alt: {json.dumps(alt, ensure_ascii=False)}\n{FIG_ALT.sub('', cell.source)}"
         if cell.cell_type == "markdown":

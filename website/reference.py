@@ -1,94 +1,157 @@
-"""The API reference, from the package's own signatures and docstrings."""
+"""The API reference: the names in `reference.yml`, with their docstrings as griffe parses them.
 
+Quarto's search sees only second-level headings, so each name, method and attribute gets one.
+"""
+
+import doctest
 import inspect
+import pkgutil
 import re
 import sys
+import textwrap
 from collections.abc import Iterator
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
 from typing import Any
 
 import griffe
+import jinja2
+import yaml
 
-import potential_info
 from website.pages import fenced
 
-MODULES = (
-    *("datasets", "tables", "history", "plots", "explorer", "playground"),
-    *("studies", "experiments", "theory", "compression"),
-)
+HERE = Path(__file__).parent
 
 
-def _ours(thing: Any) -> bool:
-    return (inspect.isclass(thing) or inspect.isfunction(thing)) and thing.__module__.startswith("potential_info.")
+@dataclass
+class Entry:
+    """One name, method or attribute. `thing` is what can be called, and `kind` the type of what cannot."""
+
+    path: str
+    usage: str
+    doc: str
+    thing: Any = None
+    kind: str = ""
+    chapter: str = ""
+    heading: str = ""
+
+    @cached_property
+    def sections(self) -> list[griffe.DocstringSection]:
+        """The docstring's, with the signature's types where it states none."""
+        sections = griffe.Docstring(self.doc).parse("numpy", warnings=False)
+        for section in sections:
+            for item in section.value if isinstance(section, griffe.DocstringSectionParameters) else ():
+                if parameter := parameters_of(self.thing).get(item.name.lstrip("*")):
+                    item.annotation = item.annotation or _type(parameter.annotation)
+        return sections
+
+    def items(self, kind: str) -> list[Any]:
+        """Its `parameters`, `returns` or `attributes`."""
+        return [item for section in self.sections if section.kind == kind for item in section.value]
+
+    @property
+    def example(self) -> str:
+        """As code that can be copied: without prompts, and with what it prints in comments."""
+        steps = doctest.DocTestParser().get_examples(self.doc)
+        return "".join(step.source + textwrap.indent(step.want, "#> ") for step in steps)
 
 
-def _signature(name: str, thing: Any) -> str:
-    """A call with its defaults. The types are in the chapters."""
-    if not callable(thing):
-        return name
-    parameters = [p.replace(annotation=p.empty) for p in inspect.signature(thing).parameters.values()]
-    return f"{name}{inspect.Signature([p for p in parameters if p.name not in ('self', 'cls')])}"
+@dataclass
+class Page:
+    title: str
+    about: str
+    entries: list[Entry] = field(default_factory=list)
 
 
-def _item(item: Any) -> str:
-    """A parameter, a returned value or an error."""
-    name = f"`{item.name}`" if getattr(item, "name", "") else ""
-    kind = f"*{item.annotation}*" if item.annotation else ""
-    return f"- {' '.join(filter(None, [name, kind]))}: {' '.join(item.description.split())}".removesuffix(": ")
+def is_ours(thing: Any) -> bool:
+    return str(thing.__module__).startswith("potential_info.")
 
 
-def _section(section: griffe.DocstringSection) -> str:
-    """One section of a docstring in NumPy's style, as Markdown."""
-    match section:
-        case griffe.DocstringSectionText():
-            return section.value
-        case griffe.DocstringSectionAdmonition():
-            return f"**{section.title}**\n\n{section.value.description}"
-        case griffe.DocstringSectionExamples():
-            parts = [text if kind.value == "text" else fenced(text, "python") for kind, text in section.value]
-            return "\n\n".join(["**Examples**", *parts])
-    return f"**{section.kind.value.capitalize()}**\n\n" + "\n".join(map(_item, section.value))
+def parameters_of(thing: Any) -> dict[str, inspect.Parameter]:
+    if inspect.isclass(thing) and issubclass(thing, Exception):
+        return {}
+    return {name: each for name, each in inspect.signature(thing).parameters.items() if name != "self"}
 
 
-def _describe(name: str, thing: Any) -> str:
-    sections = griffe.Docstring(inspect.getdoc(thing) or "").parse("numpy", warnings=False)
-    return "\n\n".join([fenced(_signature(name, thing), "python"), *map(_section, sections)])
+def _type(annotation: Any) -> str:
+    """An annotation, which the package keeps as text, in words."""
+    text = "" if annotation is inspect.Parameter.empty else str(annotation)
+    return re.sub(r"\b(np|pd|os)\.", "", text).replace(" | ", " or ")
 
 
-def _members(cls: type) -> dict[str, Any]:
-    """The public methods and properties that the package defines for a class, inherited ones included."""
-    members = {name: value for base in cls.__mro__[::-1] if _ours(base) for name, value in vars(base).items()}
-    return {
-        name: getattr(cls, name)
-        for name, value in members.items()
-        if not name.startswith("_") and (_ours(value) or isinstance(value, property | cached_property))
-    }
+def _call(name: str, thing: Any) -> str:
+    """A call with its defaults. The types stand beside the parameters' descriptions."""
+    bare = [each.replace(annotation=each.empty) for each in parameters_of(thing).values()]
+    return f"{name}{inspect.Signature(bare)}"
 
 
-def _entry(name: str, thing: Any) -> Iterator[str]:
-    chapter = re.findall(r"nbs/([\w/]+\.ipynb)", inspect.getsource(sys.modules[thing.__module__]))[0]
-    yield f"### `{name.rpartition('.')[2]}` {{#{name.replace('.', '-')}}}"
-    yield f"{_describe(f'pi.{name}', thing)}\n\n[Read its chapter]({chapter})"
-    for member, value in _members(thing).items() if inspect.isclass(thing) else ():
-        anchor = f"{name.replace('.', '-')}-{member}"
-        yield f"#### `{name.rpartition('.')[2]}.{member}` {{#{anchor} .method}}\n\n{_describe(f'.{member}', value)}"
+def _chapter(thing: Any) -> str:
+    return re.findall(r"nbs/([\w/]+\.ipynb)", inspect.getsource(sys.modules[thing.__module__]))[0]
 
 
-def reference() -> str:
-    """Markdown for the top-level names, then for what else each of `MODULES` offers."""
-    estimators_first = sorted(dir(potential_info), key=lambda name: not name.startswith("Potential"))
-    top = {name: getattr(potential_info, name) for name in estimators_first}
-    top = {name: thing for name, thing in top.items() if _ours(thing)}
-    sections = {"pi": top}
-    for module in MODULES:
-        source = getattr(potential_info, module)
-        sections[f"pi.{module}"] = {
-            f"{module}.{name}": getattr(source, name)
-            for name in source.__all__
-            if getattr(source, name) not in top.values()
-        }
-    blocks = []
-    for title, things in sections.items():
-        entries = [block for name, thing in things.items() if _ours(thing) for block in _entry(name, thing)]
-        blocks += [f"## `{title}`", *entries] if entries else []
-    return "\n\n".join(blocks) + "\n"
+def _member(cls: type, path: str, name: str) -> Entry:
+    member, shown = getattr(cls, name), f"{cls.__name__}.{name}"
+    if getter := getattr(member, "fget", None) or getattr(member, "func", None):
+        kind = _type(inspect.signature(getter).return_annotation)
+        return Entry(f"{path}.{name}", shown, inspect.getdoc(getter) or "", kind=kind)
+    doc = inspect.getdoc(member) or ""
+    if not is_ours(member):
+        doc = f"{doc.splitlines()[0].replace('``', '`')} It is scikit-learn's, unchanged."
+    return Entry(f"{path}.{name}", _call(shown, member), doc, member)
+
+
+def _members(owner: Entry, names: list[str]) -> Iterator[Entry]:
+    """Those that are listed, and the attributes that the class's docstring describes."""
+    cls, described = owner.thing, {}
+    for item in owner.items("attributes"):
+        for name in item.name.split(", "):
+            declared = [vars(base).get("__annotations__", {}).get(name) for base in cls.__mro__]
+            kind = str(item.annotation or _type(next(filter(None, declared), "")))
+            described[name] = Entry(f"{owner.path}.{name}", f"{cls.__name__}.{name}", item.description, kind=kind)
+    yield from (_member(cls, owner.path, name) for name in names if name not in described)
+    yield from described.values()
+
+
+def _entries(title: str, path: str, listed: list[str] | str | None) -> Iterator[Entry]:
+    """A name's entry, and those of its members. What the page's title says is left out of their headings."""
+    thing, short = pkgutil.resolve_name(f"potential_info.{path}"), path.removeprefix(f"{title}.")
+    if isinstance(listed, str):
+        yield Entry(path, f"pi.{path}", listed, heading=short)
+        return
+    name = thing.__name__ if inspect.isclass(thing) else short if "." in path else f"pi.{path}"
+    entry = Entry(path, f"pi.{path}", inspect.getdoc(thing) or "", thing, chapter=_chapter(thing), heading=name)
+    if not inspect.isclass(thing) or entry.items("parameters") or not parameters_of(thing):
+        entry.usage = _call(entry.usage, thing)
+    yield entry
+    for member in _members(entry, listed or []):
+        member.heading = f"{name}.{member.path.rpartition('.')[2]}".removeprefix(f"{title}.")
+        yield member
+
+
+@cache
+def pages() -> list[Page]:
+    public = yaml.safe_load((HERE / "reference.yml").read_text(encoding="utf-8"))
+    return [
+        Page(title, page["about"], [entry for name in page["names"].items() for entry in _entries(title, *name)])
+        for title, page in public.items()
+    ]
+
+
+def _typed(kind: Any) -> str:
+    """A type as Markdown, with a link to the entry of each class in it."""
+    homes = {e.heading: f"{page.title}.qmd#{e.heading}" for page in pages() for e in page.entries}
+    escaped = re.sub(r'[][*_"]|\.(?=\.)', r"\\\g<0>", str(kind or ""))
+    return re.sub(
+        r"\b[A-Z]\w+", lambda word: f"[{word[0]}]({homes[word[0]]})" if word[0] in homes else word[0], escaped
+    )
+
+
+def reference() -> dict[str, str]:
+    """The text of each page, and of the list of pages that `api.qmd` includes, by its path in the site."""
+    templates = jinja2.Environment(loader=jinja2.FileSystemLoader(HERE), trim_blocks=True)
+    templates.filters |= {"typed": _typed, "python": lambda code: fenced(code, "python")}
+    template = templates.get_template("reference.md.jinja")
+    texts = {f"api/{page.title}.qmd": template.render(page=page) for page in pages()}
+    contents = [f"[{page.title}](api/{page.title}.qmd)\n:   {page.about}\n" for page in pages()]
+    return texts | {"_reference.md": "\n".join(contents)}
