@@ -192,12 +192,13 @@ class Facts(Tables):
 
         Parameters
         ----------
-        label
+        label : class, optional
             One of the model's classes; by default the last.
 
         Returns
         -------
         Explanation
+            A new one, which speaks of `label`.
 
         Examples
         --------

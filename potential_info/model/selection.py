@@ -24,7 +24,26 @@ __all__ = ['SLACK', 'STANDARD_ERRORS', 'WORST_LOSS', 'Team', 'Trained', 'stoppin
 # %% ../../nbs/model/06_selection.ipynb #881e4bd8
 @dataclass(frozen=True, eq=False)
 class Team:
-    "A trained stack: the frame that each network predicts from, whether it is kept, and the team's share of the model."
+    """Networks of one design that were trained together. A fitted model's `teams_` holds them by name.
+
+    Attributes
+    ----------
+    name : str
+        Its key in `teams_`.
+    history : History
+        Its networks' weights and losses at each step.
+    frames : ndarray
+        For each network, the frame of `history` that it predicts from.
+    kept : ndarray
+        Whether each network is part of the model.
+    share : float
+        The team's share of the model's output.
+
+    Examples
+    --------
+    >>> round(float(sum(team.share for team in model.teams_.values())), 6)
+    1.0
+    """
 
     name: str
     design: Design
@@ -35,7 +54,7 @@ class Team:
 
     @property
     def status(self) -> np.ndarray:
-        "Each network's, at its frame."
+        """Whether each network has "learned", "collapsed" or "diverged", at the frame that it predicts from."""
         return self.history.status[self.frames, np.arange(len(self.frames))]
 
     @property

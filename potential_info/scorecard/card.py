@@ -508,7 +508,7 @@ class Scorecard(Estimator):
 
     Attributes
     ----------
-    label
+    label : class or None
         The class that its print, contributions, reasons, points, edits and query speak of; `None` in regression.
     scores
         The model's `scores_`, whose row `compressed` is the card's, and is left out if other pairs were chosen.
