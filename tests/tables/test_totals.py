@@ -5,6 +5,8 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+from potential_info.tables import blocks
+from potential_info.tables.pieces import open_pieces
 from potential_info.tables.reader import open_table
 from potential_info.tables.totals import find_totals
 
@@ -109,3 +111,16 @@ def coincidences(tables, seed):
 def test_small_tables_of_counts_and_flags_lose_no_row():
     lost, tempting = coincidences(2000, seed=0)
     assert lost == 0 and tempting > 200
+
+
+@pytest.mark.parametrize("label", ["Subtotal", "Region", None])
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_long_file_in_pieces_loses_its_subtotals_and_nothing_else(tmp_path, monkeypatch, label, step):
+    frame = shops(3, 9000)
+    groups = frame[:2500], frame[2500:2600], frame[2600:]
+    parts = [part for group in groups for part in ([group, total_of(group, label)] if label else [group])]
+    whole = names_read(tmp_path, parts[::step], float_format="%.2f")
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 30_000)
+    pieces = list(open_pieces(tmp_path / "t.csv", open_table(tmp_path / "t.csv").reading))
+    assert len(pieces) > 4 and sorted(whole) == sorted(frame["shop"])
+    assert [name for piece in pieces for name in piece.frame["shop"]] == whole
