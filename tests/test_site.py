@@ -42,7 +42,7 @@ def bind_chapters(project):
         book = nbformat.read(opening, as_version=4)
         for path in sorted(chapters.intersection(opening.parent.iterdir())):
             _front_matter, *cells = nbformat.read(path, as_version=4).cells
-            book.cells += [new_markdown_cell(f"# {path.name}"), *(cell | {"id": uuid.uuid4().hex} for cell in cells)]
+            book.cells += [new_markdown_cell(f"# {path.name[:2]}"), *(cell | {"id": uuid.uuid4().hex} for cell in cells)]
             path.unlink()
         nbformat.write(nbformat.from_dict(book), opening)
     build.configure(project)
@@ -114,6 +114,22 @@ def test_the_sidebar_lists_every_page_once_and_in_order():
     assert kinds == sorted(kinds, key=["index", "guide", "tutorials", *PARTS.split(), "api"].index)
 
 
+def test_each_figure_and_diagram_is_described():
+    lacking = []
+    for path in [pages.NOTEBOOKS / "index.ipynb", *pages.NOTEBOOKS.glob("[!.]*/*.ipynb")]:
+        for cell in pages.read(path).cells:
+            figures = sum("image/png" in output.get("data", {}) for output in cell.get("outputs", []))
+            if figures > bool(pages.alt_text(cell)) or cell.source.count("```mermaid") > cell.source.count("accDescr"):
+                lacking.append(f"{path.relative_to(pages.NOTEBOOKS)}: {cell.source[:60]!r}")
+    assert not lacking, "A figure needs a cell of its own with `#| fig-alt:`, and a diagram `accDescr:`."
+
+
+def test_the_descriptions_become_alt_text_and_are_not_shown(documents):
+    images = [image for document in documents.values() for image in document.select("main img")]
+    assert images and not [image["src"] for image in images if not image.get("alt")]
+    assert not [path for path, document in documents.items() if "fig-alt" in document.main.text]
+
+
 def test_every_equation_is_typeset(site, documents):
     assert len(documents[site / "papers/01_theory.html"].select("math[display=block]")) >= 5
     assert not [span.text for document in documents.values() for span in document.select("span.math")]
@@ -139,6 +155,10 @@ def survey(browser, site, address, documents):
 
 def test_every_page_loads_offline_and_fits_a_phone(survey):
     assert not survey["missing"] + survey["wide pages"]
+
+
+def test_no_equation_is_cut_on_a_phone(survey):
+    assert not survey["cut equations"], "Break these into shorter lines:\n" + "\n".join(survey["cut equations"])
 
 
 def test_every_verdict_is_on_a_phones_screen(survey):
@@ -183,6 +203,7 @@ def test_every_diagram_is_drawn_and_legible_on_a_phone(page, site, address):
         page.goto(address + path.relative_to(notebooks).with_suffix(".html").as_posix())
         diagrams = page.locator("svg.mermaid-js:has(.node)")
         expect(diagrams).to_have_count(counts[path], timeout=30_000)
+        expect(diagrams.locator("> desc")).to_have_count(counts[path])
         scales = diagrams.evaluate_all("all => all.map(svg => svg.getScreenCTM().a)")
         assert min(scales) >= 0.6, f"The text in {path} is too small to read."
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), path
