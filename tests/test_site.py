@@ -42,7 +42,10 @@ def bind_chapters(project):
         book = nbformat.read(opening, as_version=4)
         for path in sorted(chapters.intersection(opening.parent.iterdir())):
             _front_matter, *cells = nbformat.read(path, as_version=4).cells
-            book.cells += [new_markdown_cell(f"# {path.name[:2]}"), *(cell | {"id": uuid.uuid4().hex} for cell in cells)]
+            book.cells += [
+                new_markdown_cell(f"# {path.name[:2]}"),
+                *(cell | {"id": uuid.uuid4().hex} for cell in cells),
+            ]
             path.unlink()
         nbformat.write(nbformat.from_dict(book), opening)
     build.configure(project)
