@@ -191,7 +191,7 @@ class Experiment(_Section):
 
         Examples
         --------
-        >>> table = pi.experiments.load("crabs").compare(layers=1, runs=2, baselines=())
+        >>> table = pi.experiments.load("crabs").compare(methods={}, baselines=["logistic"], runs=2)
         """
         study = {"methods": self.methods, "layers": self.depths, "sweep": self.sweep, "baselines": self.baselines}
         return studies.compare(*self.table(), **{**study, **_arguments(self), **changes})

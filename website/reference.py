@@ -141,7 +141,7 @@ def pages() -> list[Page]:
 def _typed(kind: Any) -> str:
     """A type as Markdown, with a link to the entry of each class in it."""
     homes = {e.heading: f"{page.title}.qmd#{e.heading}" for page in pages() for e in page.entries}
-    escaped = re.sub(r'[][*_"]|\.(?=\.)', r"\\\g<0>", str(kind or ""))
+    escaped = re.sub(r'[][*_"\']|\.(?=\.)', r"\\\g<0>", str(kind or ""))
     return re.sub(
         r"\b[A-Z]\w+", lambda word: f"[{word[0]}]({homes[word[0]]})" if word[0] in homes else word[0], escaped
     )

@@ -180,8 +180,8 @@ DataFrame
 Examples
 --------
 >>> rules = {"with": pi.SupposedMutualInformation(), "without": pi.Conventional()}
->>> len(pi.studies.compare(*crabs, rules, layers=1, runs=2, baselines=()))
-4
+>>> len(pi.studies.compare(*crabs, rules, layers=1, runs=1, baselines=()))
+2
 """
 
 # %% ../../nbs/studies/05_comparison.ipynb #57b96eed
