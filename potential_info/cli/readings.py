@@ -103,7 +103,8 @@ def _check_names(table: Table, needed: list[str]) -> None:
         listed = ", ".join(map(repr, absent[:_MOST_LISTED]))
         if len(absent) > _MOST_LISTED:
             listed += f" and {len(absent) - _MOST_LISTED} more"
-        hint = f" The nearest to {absent[0]!r} is {nearest(absent[0], spare)!r}." if spare else ""
+        alike = difflib.get_close_matches(absent[0].casefold(), [name.casefold() for name in spare])
+        hint = f" The nearest to {absent[0]!r} is {nearest(absent[0], spare)!r}." if alike else ""
         raise ValueError(f"The table lacks columns that the model needs: {listed}.{hint}")
 
 

@@ -385,6 +385,8 @@ def test_predict_takes_a_model_fitted_in_python(run):
 def test_predict_says_what_is_absent_or_new(run, trained):
     renamed = write(CLEAN.rename(columns={"income": "Income"}))
     assert "needs: 'income'. The nearest to 'income' is 'Income'" in run("predict", trained.path, renamed, status=1).err
+    unlike = write(CLEAN.rename(columns={"income": "postal district"}))
+    assert "nearest" not in run("predict", trained.path, unlike, status=1).err
     new = write(CLEAN.head(30).assign(cover=["Yes", "Gold", None] * 10))
     said = run("predict", trained.path, new, "--reasons", "2").err
     assert said.count("In column 'cover', 33% of the rows have a level that the model does not know") == 1
