@@ -214,16 +214,24 @@ def columns_to_search(pieces: Iterable[pa.Table]) -> dict[int, str]:
     outweighed = (_outweighs(ends[place], decimal) for place, decimal in numeric.items())
     return numeric if count <= _LONG or called or any(outweighed) else {}
 
-# %% ../../nbs/tables/06_totals.ipynb #db56b7f5
-def _most_totals(columns: list[_Amounts], labels: NDArray[np.object_]) -> list[int]:
-    "The longest list of totals that is no coincidence. One that several columns suggest is judged once."
-    found: dict[tuple[Any, ...], bool] = {}
+# %% ../../nbs/tables/06_totals.ipynb #d307ab28
+def _adds_up(column: _Amounts, groups: Groups) -> bool:
+    sums, sizes = np.array([(column.values[group].sum(), len(group)) for group in groups.values()]).T
+    totals = column.values[list(groups)]
+    return bool((abs(totals - sums) <= column.tolerance(totals, sizes)).all())
+
+
+def _best_totals(columns: list[_Amounts], labels: NDArray[np.object_]) -> list[int]:
+    "The best list of totals that is no coincidence. One that several columns suggest is judged once."
+    merits: dict[tuple[Any, ...], tuple[int, bool, int] | None] = {}
     called = labels != ""
     for groups in (groups for column in columns for groups in _candidates(column, called)):
         key = tuple((row, group[0], group[-1]) for row, group in sorted(groups.items()))
-        if key not in found:
-            found[key] = _joint_chance(columns, groups, labels) < MAX_CHANCE
-    return [row for row, _, _ in max(filter(found.get, found), key=len, default=())]
+        if key not in merits:
+            merit = sum(_adds_up(column, groups) for column in columns), called[list(groups)].all(), len(groups)
+            merits[key] = merit if _joint_chance(columns, groups, labels) < MAX_CHANCE else None
+    sound = {key: merit for key, merit in merits.items() if merit}
+    return [row for row, _, _ in max(sound, key=sound.__getitem__, default=())]
 
 # %% ../../nbs/tables/06_totals.ipynb #332f02f3
 def find_totals(pieces: Callable[[], Iterable[pa.Table]]) -> list[int]:
@@ -235,4 +243,4 @@ def find_totals(pieces: Callable[[], Iterable[pa.Table]]) -> list[int]:
         for piece in filter(len, pieces())
     ]
     labels, *values = map(np.concatenate, zip(*parts, strict=True))
-    return _most_totals(list(map(_amounts, values)), labels)
+    return _best_totals(list(map(_amounts, values)), labels)
