@@ -96,6 +96,27 @@ def curves():
     return pd.DataFrame(lines, columns=["Task", "Rows", "Our curves' error", "EBM's"])
 
 
+def bands_held(task, rows, seed):
+    """The shares of the inner knots, and of the outer ones, at which a band holds the true curve."""
+    rng, smooth = np.random.default_rng([seed, rows, 3]), [CURVES[place] for place in (0, 1, 2, 4)]
+    X = rng.normal(size=(rows, len(smooth))) if seed % 2 else rng.uniform(-2, 2, (rows, len(smooth)))
+    signal = sum(curve(x) for curve, x in zip(smooth, X.T, strict=True))
+    why, held = fitted(task, X, outcome(task, signal - signal.mean(), rng), seed).explain(), []
+    for place, curve in enumerate(smooth):
+        band = why.curve(f"x{place}")
+        inside = (curve(band["value"]) - curve(X[:, place]).mean()).between(band["low"], band["high"])
+        held.append([inside.iloc[1:-1].mean(), inside.iloc[[0, -1]].mean()])
+    return np.mean(held, 0)
+
+
+def bands(datasets=DATASETS):
+    lines = []
+    for task, rows in itertools.product(("classification", "regression"), (500, 3000)):
+        held = Parallel(-1)(delayed(bands_held)(task, rows, seed) for seed in range(datasets))
+        lines.append([task, rows, *np.mean(held, 0)])
+    return pd.DataFrame(lines, columns=["Task", "Rows", "Inner knots", "Outer knots"])
+
+
 def planted_pair(task, truth, seed):
     """The share of the other listed pairs that are detected, and whether the planted one is."""
     rng = np.random.default_rng([seed, 2])
@@ -128,7 +149,7 @@ def xor(seed):
 
 
 def main():
-    linear, kinds, planted, additive = intervals(), kinds_of_table(), pairs(), curves()
+    linear, kinds, planted, additive, banded = intervals(), kinds_of_table(), pairs(), curves(), bands()
     accuracy, fidelity, pair = np.transpose(Parallel(-1)(delayed(xor)(seed) for seed in range(20)))
     alarms = max(linear["Noise detected"].max(), kinds["Noise detected"].max())
     power = linear.query("Rows == 1000")["Effect of 0.5 detected"].min()
@@ -136,6 +157,8 @@ def main():
         "trust",
         judged(
             at_least("Real effects inside their 95% intervals", linear["Real effects covered"].min(), 0.9, SHARE),
+            at_least("True curves inside their bands, at inner knots", banded["Inner knots"].min(), 0.9, SHARE),
+            at_least("… and at the two outer knots", banded["Outer knots"].min(), 0.9, SHARE),
             at_most("Noise columns `detected`", alarms, 0.05, SHARE),
             at_least("An effect of 0.5 `detected`, at 1,000 rows", power, 0.9, SHARE),
             at_most("Useless pairs `detected`", planted["Other listed pairs detected"].max(), 0.05, SHARE),
@@ -156,6 +179,9 @@ def main():
         "An additive truth (a line, a parabola, a sine, a step and a useless column): root mean square error of the "
         "curves on new rows, over 4 data sets a line.",
         formatted(additive, "{:.3f}"),
+        "How often a 95% band holds those curves, the step aside. Columns are uniform in half of the data sets, and "
+        "normal in the others.",
+        formatted(banded, SHARE),
     )
 
 

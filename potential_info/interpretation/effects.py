@@ -15,7 +15,7 @@ from scipy.optimize import isotonic_regression
 from ..features.encoding import Column
 from ..features.levels import Levels
 from ..features.numbers import Numbers
-from .inference import Verdicts
+from .inference import PRIOR_SCALE_OF_RAMP, Verdicts, is_ramp
 
 # %% auto #0
 __all__ = ['BEND', 'shape_of', 'ColumnInputs', 'correlations', 'describe', 'curve_with_band', 'effect_of_curve']
@@ -93,7 +93,8 @@ def describe(inputs: ColumnInputs, evidence: Verdicts) -> dict[str, Any]:
 
 def curve_with_band(inputs: ColumnInputs, evidence: Verdicts) -> np.ndarray:
     "The contribution, low and high at each of a column's points."
-    return np.c_[inputs.grid @ evidence.model[inputs.span], *evidence.interval(inputs.span, inputs.grid)]
+    held_back = PRIOR_SCALE_OF_RAMP * is_ramp(inputs.column, inputs.span)
+    return np.c_[inputs.grid @ evidence.model[inputs.span], *evidence.interval(inputs.span, inputs.grid, held_back)]
 
 # %% ../../nbs/interpretation/07_effects.ipynb #d693195a
 def effect_of_curve(column: Column, curve: np.ndarray) -> float:

@@ -236,7 +236,7 @@ class Details(Facts):
             - `multiplier`: only for a count or a cost; the exponential of `contribution`.
             - `contribution`: what the column adds at that value, in `unit`. It averages to about zero over the rows.
             - `low`, `high`: a 95% interval for the contribution at that one value. Absent if there were no targets.
-              On a sharply bent curve it holds the truth less often than that.
+              The outer knots also stand for the rows beyond them, so a steep curve may leave the band there.
             - `share`: the share of the rows at the level, or around the knot.
 
         Examples

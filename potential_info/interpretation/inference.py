@@ -11,11 +11,14 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from scipy import linalg, sparse, special
 
+from ..features.encoding import Column
+from ..features.numbers import Numbers
 from .design import Hats, Inputs
 
 # %% auto #0
-__all__ = ['FEWEST_SPARE_PATTERNS', 'LEAST_DISPERSION', 'LEAST_RESIDUAL_FREEDOM', 'Z_95', 'UNSETTLED', 'design_effect',
-           'Residuals', 'ridge_of', 'debias', 'debias_levels', 'Verdicts', 'Evidence']
+__all__ = ['FEWEST_SPARE_PATTERNS', 'PRIOR_SCALE_OF_RAMP', 'PRIOR_SCALE', 'LEAST_DISPERSION', 'LEAST_RESIDUAL_FREEDOM', 'Z_95',
+           'UNSETTLED', 'design_effect', 'is_ramp', 'prior_scales', 'Residuals', 'ridge_of', 'debias', 'debias_levels',
+           'Verdicts', 'Evidence']
 
 # %% ../../nbs/interpretation/06_inference.ipynb #5399b3e1
 FEWEST_SPARE_PATTERNS = 10
@@ -30,6 +33,22 @@ def design_effect(residual: np.ndarray, leverage: np.ndarray, pattern: np.ndarra
     own = (1 - np.bincount(pattern, leverage) / rows.clip(1)).clip(0)  # what a fit leaves of one row's own square
     expected = float((spare / own.clip(1e-3)) @ squares)
     return max(1.0, float(sums @ sums) / expected) if expected else 1.0
+
+# %% ../../nbs/interpretation/06_inference.ipynb #0fbccecb
+# How far a slope might be from the truth, in standard deviations of the target, in log-odds or in the log of a rate.
+PRIOR_SCALE_OF_RAMP, PRIOR_SCALE = 0.4, 2.0
+
+
+def is_ramp(column: Column, span: slice) -> np.ndarray:
+    "Which of a column's inputs, at `span` among all the inputs, bend its curve."
+    place = np.arange(span.stop - span.start)
+    return (place > 0) & (place <= (column.ramps if isinstance(column, Numbers) else 0))
+
+
+def prior_scales(inputs: Inputs) -> np.ndarray:
+    "Each slope's τ. The constant comes first."
+    ramps = map(is_ramp, inputs.columns, inputs.spans)
+    return np.concatenate([[np.inf], *(np.where(each, PRIOR_SCALE_OF_RAMP, PRIOR_SCALE) for each in ramps)])
 
 # %% ../../nbs/interpretation/06_inference.ipynb #23bd9595
 class Residuals(NamedTuple):
@@ -113,7 +132,9 @@ class Verdicts(Protocol):
     @property
     def model(self) -> np.ndarray: ...
 
-    def interval(self, span: slice, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]: ...
+    def interval(
+        self, span: slice, weights: np.ndarray, held_back: np.ndarray | float = 0
+    ) -> tuple[np.ndarray, np.ndarray]: ...
 
     def size_interval(self, span: slice, size: np.ndarray) -> tuple[float, float]: ...
 
@@ -146,11 +167,15 @@ class Evidence:
         "How much wider Student's 95% interval is than the normal's."
         return special.stdtrit(self.freedom, 0.975) / Z_95 if self.freedom else 1.0
 
-    def interval(self, span: slice, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        "95% limits for `weights @ slopes[span]`."
+    def interval(
+        self, span: slice, weights: np.ndarray, held_back: np.ndarray | float = 0
+    ) -> tuple[np.ndarray, np.ndarray]:
+        "95% limits for `weights @ slopes[span]`. They allow the ridge to have `held_back` so much of each slope."
         middle, own = weights @ self.slopes[span], weights @ self.model[span]
         variance = ((weights @ self.covariance[span, span]) * weights).sum(-1).clip(0) * self._stretch**2
-        reach = Z_95 * np.sqrt(variance + (weights @ self.shrinkage[span]) ** 2 @ (UNSETTLED * self.model) ** 2)
+        doubt = (UNSETTLED * self.model) ** 2
+        doubt[span] += np.square(held_back)
+        reach = Z_95 * np.sqrt(variance + (weights @ self.shrinkage[span]) ** 2 @ doubt)
         return np.minimum(middle - reach, own), np.maximum(middle + reach, own)
 
     def _as_chi_squared(self, span: slice, size: np.ndarray) -> tuple[float, float]:

@@ -150,8 +150,10 @@ class Strictest:
     def model(self) -> np.ndarray:
         return self.opinions[0].model
 
-    def interval(self, span: slice, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        lows, highs = zip(*(each.interval(span, weights) for each in self.opinions), strict=True)
+    def interval(
+        self, span: slice, weights: np.ndarray, held_back: np.ndarray | float = 0
+    ) -> tuple[np.ndarray, np.ndarray]:
+        lows, highs = zip(*(each.interval(span, weights, held_back) for each in self.opinions), strict=True)
         return np.min(lows, 0), np.max(highs, 0)
 
     def size_interval(self, span: slice, size: np.ndarray) -> tuple[float, float]:

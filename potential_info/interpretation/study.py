@@ -15,7 +15,6 @@ import pandas as pd
 from scipy import sparse
 
 from ..compression import relative_weights
-from ..features.numbers import Numbers
 from ..features.observations import Encoded
 from .design import Hats, Inputs
 from potential_info.interpretation.detection import (
@@ -29,7 +28,16 @@ from potential_info.interpretation.detection import (
 from .distillation import Block
 from .effects import ColumnInputs, correlations, curve_with_band, describe
 from .findings import FIGURES, Findings, Pairs
-from .inference import Evidence, Residuals, Verdicts, debias, debias_levels, ridge_of
+from potential_info.interpretation.inference import (
+    PRIOR_SCALE,
+    Evidence,
+    Residuals,
+    Verdicts,
+    debias,
+    debias_levels,
+    prior_scales,
+    ridge_of,
+)
 from .interactions import Distillation
 from potential_info.interpretation.jackknife import (
     Clusters,
@@ -43,8 +51,8 @@ from .terms import AdditiveModel, Term, curve_of
 from ..model.scoring import Scores
 
 # %% auto #0
-__all__ = ['PRIOR_SCALE_OF_RAMP', 'PRIOR_SCALE', 'ROBUST_FOR_CLASSES', 'ROBUST_FOR_NUMBERS', 'LEAST_CURVATURE', 'Slopes', 'Judge',
-           'prior_scales', 'Opinion', 'real_pairs', 'Verdict', 'verdict_on', 'held_out_verdict', 'Study']
+__all__ = ['ROBUST_FOR_CLASSES', 'ROBUST_FOR_NUMBERS', 'LEAST_CURVATURE', 'Slopes', 'Judge', 'Opinion', 'real_pairs', 'Verdict',
+           'verdict_on', 'held_out_verdict', 'Study']
 
 # %% ../../nbs/interpretation/13_study.ipynb #de1ac2f3
 def _coefficients(model: Distillation, block: Block, teacher: int = 0) -> np.ndarray:
@@ -70,20 +78,10 @@ def _card(study: Study, teacher: int) -> AdditiveModel:
     return replace(curves, terms=(*curves.terms, *_surfaces(study, teacher)[: study.model.kept]))
 
 # %% ../../nbs/interpretation/13_study.ipynb #4eacf67f
-# How far a slope might be from the truth, in standard deviations of the target, in log-odds or in the log of a rate.
-PRIOR_SCALE_OF_RAMP, PRIOR_SCALE = 0.4, 2.0
 # The share of a row's noise that is taken from its own residual. A class's or a rate's variance follows from its mean;
 # a number's does not.
 ROBUST_FOR_CLASSES, ROBUST_FOR_NUMBERS = 0.5, 0.85
 LEAST_CURVATURE = 1e-6
-
-
-def prior_scales(inputs: Inputs) -> np.ndarray:
-    scales = np.r_[np.inf, np.full(inputs.width - 1, PRIOR_SCALE)]
-    for column, span in zip(inputs.columns, inputs.spans, strict=True):
-        if isinstance(column, Numbers):
-            scales[span][1 : 1 + column.ramps] = PRIOR_SCALE_OF_RAMP
-    return scales
 
 
 def _residuals(study: Study, k: int, paired: np.ndarray) -> Residuals:

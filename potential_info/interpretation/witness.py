@@ -15,15 +15,13 @@ from scipy import linalg
 
 from .detection import SURFACE_FOLDS, surface_from_others
 from .distillation import Block
-from .inference import Residuals, Verdicts
+from .inference import PRIOR_SCALE, Residuals, Verdicts, prior_scales
 from .jackknife import Clusters
 from potential_info.interpretation.study import (
     LEAST_CURVATURE,
-    PRIOR_SCALE,
     Slopes,
     Study,
     Verdict,
-    prior_scales,
     real_pairs,
     verdict_on,
 )
@@ -83,9 +81,11 @@ class Testimony:
     model: np.ndarray
     evidence: Verdicts | None
 
-    def interval(self, span: slice, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def interval(
+        self, span: slice, weights: np.ndarray, held_back: np.ndarray | float = 0
+    ) -> tuple[np.ndarray, np.ndarray]:
         own = weights @ self.model[span]
-        low, high = self.evidence.interval(span, weights) if self.evidence else (np.nan, np.nan)
+        low, high = self.evidence.interval(span, weights, held_back) if self.evidence else (np.nan, np.nan)
         return np.minimum(low, own), np.maximum(high, own)
 
     def size_interval(self, span: slice, size: np.ndarray) -> tuple[float, float]:

@@ -179,3 +179,16 @@ def test_something_is_detected_when_columns_stand_in_for_each_other(load):
     X, y = load(return_X_y=True, as_frame=True)
     found = classifier().fit(X.assign(noise=np.random.default_rng(0).normal(size=len(X))), y).explain().table
     assert found["detected"][:5].any() and not found["detected"]["noise"]
+
+
+def test_bands_hold_bent_curves():
+    truths, held = {"bowl": lambda x: 0.75 * x**2, "wave": lambda x: np.sin(2 * x)}, []
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        X = pd.DataFrame(rng.uniform(-2, 2, (500, 2)), columns=list(truths))
+        y = sum(truth(X[name]) for name, truth in truths.items()) + rng.logistic(size=len(X)) > 1
+        why = pi.PotentialClassifier(random_state=seed, verbose=False).fit(X, y).explain()
+        for name, truth in truths.items():
+            band = why.curve(name).iloc[1:-1]  # an outer knot also stands for the rows beyond it
+            held += list((truth(band["value"]) - truth(X[name]).mean()).between(band["low"], band["high"]))
+    assert np.mean(held) > 0.9
