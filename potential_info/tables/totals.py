@@ -214,6 +214,29 @@ def columns_to_search(pieces: Iterable[pa.Table]) -> dict[int, str]:
     outweighed = (_outweighs(ends[place], decimal) for place, decimal in numeric.items())
     return numeric if count <= _LONG or called or any(outweighed) else {}
 
+# %% ../../nbs/tables/06_totals.ipynb #eaeb9759
+_MAX_CHANCE_OF_MEMBER = 1e-3  # laxer than `MAX_CHANCE`, since the list has shown that the table has totals
+
+
+def _chance_of_landing(column: _Amounts, row: int, group: NDArray[np.int64]) -> float:
+    total = column.values[row]
+    distance = abs(total - column.values[group].sum())
+    if not total or distance > column.tolerance(total, len(group)):
+        return 1.0
+    return min(1.0, (2 * distance + column.digit) / abs(total))
+
+
+def _evident(columns: list[_Amounts], groups: Groups, labels: NDArray[np.object_]) -> list[int]:
+    "The rows of a sound list that are no coincidence themselves."
+    plain_labels = {"", *np.delete(labels, list(groups))}
+    return [
+        row
+        for row, group in sorted(groups.items())
+        if labels[row] not in plain_labels
+        or math.prod(_chance_of_landing(column, row, group) for column in columns) < _MAX_CHANCE_OF_MEMBER
+        or _row_chance(columns, row, group) < _MAX_CHANCE_OF_MEMBER
+    ]
+
 # %% ../../nbs/tables/06_totals.ipynb #d307ab28
 def _adds_up(column: _Amounts, groups: Groups) -> bool:
     sums, sizes = np.array([(column.values[group].sum(), len(group)) for group in groups.values()]).T
@@ -223,15 +246,18 @@ def _adds_up(column: _Amounts, groups: Groups) -> bool:
 
 def _best_totals(columns: list[_Amounts], labels: NDArray[np.object_]) -> list[int]:
     "The best list of totals that is no coincidence. One that several columns suggest is judged once."
-    merits: dict[tuple[Any, ...], tuple[int, bool, int] | None] = {}
     called = labels != ""
-    for groups in (groups for column in columns for groups in _candidates(column, called)):
-        key = tuple((row, group[0], group[-1]) for row, group in sorted(groups.items()))
-        if key not in merits:
-            merit = sum(_adds_up(column, groups) for column in columns), called[list(groups)].all(), len(groups)
-            merits[key] = merit if _joint_chance(columns, groups, labels) < MAX_CHANCE else None
-    sound = {key: merit for key, merit in merits.items() if merit}
-    return [row for row, _, _ in max(sound, key=sound.__getitem__, default=())]
+    lists = {
+        tuple((row, group[0], group[-1]) for row, group in sorted(groups.items())): groups
+        for column in columns
+        for groups in _candidates(column, called)
+    }
+
+    def merit(groups: Groups) -> tuple[int, bool, int]:
+        return sum(_adds_up(column, groups) for column in columns), called[list(groups)].all(), len(groups)
+
+    sound = [groups for groups in lists.values() if _joint_chance(columns, groups, labels) < MAX_CHANCE]
+    return _evident(columns, max(sound, key=merit), labels) if sound else []
 
 # %% ../../nbs/tables/06_totals.ipynb #332f02f3
 def find_totals(pieces: Callable[[], Iterable[pa.Table]]) -> list[int]:

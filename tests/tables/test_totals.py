@@ -124,3 +124,13 @@ def test_a_long_file_in_pieces_loses_its_subtotals_and_nothing_else(tmp_path, mo
     pieces = list(open_pieces(tmp_path / "t.csv", open_table(tmp_path / "t.csv").reading))
     assert len(pieces) > 4 and sorted(whole) == sorted(frame["shop"])
     assert [name for piece in pieces for name in piece.frame["shop"]] == whole
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize("columns", [1, 3])
+def test_small_counts_among_subtotals_lose_no_row(step, columns):
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        groups = [rng.poisson(3, (size, columns)) for size in (90, 60, 90)]
+        rows = np.vstack([part for group in groups for part in (group, group.sum(0))])[::step]
+        assert set(totals(*rows.T)) <= set(np.flatnonzero(rows[:, 0] > 50))
