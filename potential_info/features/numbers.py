@@ -142,7 +142,11 @@ class Numbers:
         "Whether a slope along the column means anything."
         return len(self.knots) > 1
 
-# %% ../../nbs/features/05_numbers.ipynb #1cf99065
+# %% ../../nbs/features/05_numbers.ipynb #bce0e1bb
+def _with_last_piece_whole(knots: np.ndarray, more: np.ndarray) -> np.ndarray:
+    return np.union1d(knots, more[more < knots[-2:].min()])
+
+
 def on_knots(column: Numbers, values: np.ndarray, knots: np.ndarray) -> Numbers:
     "`column` with other knots, and with the shares, mean and deviation of its `values` between them."
     known = values[~np.isnan(values)].clip(knots[0], knots[-1])
@@ -158,14 +162,17 @@ def fit_numbers(column: pd.Series, pieces: int, targets: np.ndarray | None = Non
     present = ~np.isnan(values)
     targets = None if targets is None else targets[present]
     known = values[present].clip(*believed_range(values[present], targets))
-    knots = quantile_knots(known, pieces)
+    knots, dates = quantile_knots(known, pieces), column.dtype.kind == "M"
     if targets is not None:
-        knots = with_jumps(with_tails(knots), known, targets, jumps)
-    return on_knots(Numbers(column.name, column.dtype.kind == "M", knots, np.ones(1), 0, 1), values, knots)
+        knots = with_tails(knots)
+        more = with_jumps(knots, known, targets, jumps)
+        knots = _with_last_piece_whole(knots, more) if dates else more
+    return on_knots(Numbers(column.name, dates, knots, np.ones(1), 0, 1), values, knots)
 
 
 def refined(column: Numbers, values: np.ndarray, pieces: int) -> Numbers:
     "`column` with more knots, so that it has about so many `pieces`, and with bumps if every value is a knot."
     known = values[~np.isnan(values)].clip(column.knots[0], column.knots[-1])
-    knots = with_more(column.knots, known, pieces)
+    more = with_more(column.knots, known, pieces)
+    knots = _with_last_piece_whole(column.knots, more) if column.dates else more
     return replace(on_knots(column, values, knots), bumps=len(knots) > 3 and len(pd.unique(known)) <= len(knots))

@@ -127,3 +127,11 @@ def test_the_command_line_needs_only_the_date(shop, tmp_path):
     found = pd.read_csv(out)
     assert_allclose(found["predicted_sales"], pi.load(saved).predict(X), atol=1e-4)
     assert (found["reason_1"][X["when"].dt.day_of_week == 5] == "when: weekday").mean() > 0.7
+
+
+def test_a_closure_on_the_last_day_does_not_set_every_forecast():
+    rng, day = np.random.default_rng(0), np.arange(240).repeat(20)
+    X = pd.DataFrame({"date": pd.Timestamp("2024-01-01") + pd.to_timedelta(day, "D"), "warmth": rng.random(len(day))})
+    sales, past = 100 + 20 * X["warmth"] + rng.normal(0, 5, len(day)), day < 210
+    model = pi.PotentialRegressor(random_state=0, verbose=False).fit(X[past], sales.where(day != 209, 0)[past])
+    assert model.predict(X[~past]).mean() > 0.7 * sales[~past].mean()
