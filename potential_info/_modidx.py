@@ -1324,8 +1324,6 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                    'potential_info/features/numbers.py'),
                                                  'potential_info.features.numbers._read': ( 'features/numbers.html#_read',
                                                                                             'potential_info/features/numbers.py'),
-                                                 'potential_info.features.numbers._with_last_piece_whole': ( 'features/numbers.html#_with_last_piece_whole',
-                                                                                                             'potential_info/features/numbers.py'),
                                                  'potential_info.features.numbers.fit_numbers': ( 'features/numbers.html#fit_numbers',
                                                                                                   'potential_info/features/numbers.py'),
                                                  'potential_info.features.numbers.inputs_at': ( 'features/numbers.html#inputs_at',

@@ -20,7 +20,7 @@ from ..tables.labels import MISSING, label_codes, truth_in
 from ..tables.parsing import Locale
 
 # %% auto #0
-__all__ = ['knot_shares', 'inputs_at', 'written', 'Numbers', 'on_knots', 'fit_numbers', 'refined']
+__all__ = ['RECENT', 'knot_shares', 'inputs_at', 'written', 'Numbers', 'on_knots', 'fit_numbers', 'refined']
 
 # %% ../../nbs/features/05_numbers.ipynb #43e3eb52
 def knot_shares(known: np.ndarray, knots: np.ndarray, gaps: int) -> np.ndarray:
@@ -142,9 +142,8 @@ class Numbers:
         "Whether a slope along the column means anything."
         return len(self.knots) > 1
 
-# %% ../../nbs/features/05_numbers.ipynb #bce0e1bb
-def _with_last_piece_whole(knots: np.ndarray, more: np.ndarray) -> np.ndarray:
-    return np.union1d(knots, more[more < knots[-2:].min()])
+# %% ../../nbs/features/05_numbers.ipynb #b0008a2d
+RECENT = 0.05  # of the distinct dates: about eighteen days of a year
 
 
 def on_knots(column: Numbers, values: np.ndarray, knots: np.ndarray) -> Numbers:
@@ -162,17 +161,16 @@ def fit_numbers(column: pd.Series, pieces: int, targets: np.ndarray | None = Non
     present = ~np.isnan(values)
     targets = None if targets is None else targets[present]
     known = values[present].clip(*believed_range(values[present], targets))
-    knots, dates = quantile_knots(known, pieces), column.dtype.kind == "M"
+    if dates := column.dtype.kind == "M":
+        known = known.clip(max=np.quantile(np.unique(known), 1 - RECENT, method="higher"))
+    knots = quantile_knots(known, pieces)
     if targets is not None:
-        knots = with_tails(knots)
-        more = with_jumps(knots, known, targets, jumps)
-        knots = _with_last_piece_whole(knots, more) if dates else more
+        knots = with_jumps(with_tails(knots), known, targets, jumps)
     return on_knots(Numbers(column.name, dates, knots, np.ones(1), 0, 1), values, knots)
 
 
 def refined(column: Numbers, values: np.ndarray, pieces: int) -> Numbers:
     "`column` with more knots, so that it has about so many `pieces`, and with bumps if every value is a knot."
     known = values[~np.isnan(values)].clip(column.knots[0], column.knots[-1])
-    more = with_more(column.knots, known, pieces)
-    knots = _with_last_piece_whole(column.knots, more) if column.dates else more
+    knots = with_more(column.knots, known, pieces)
     return replace(on_knots(column, values, knots), bumps=len(knots) > 3 and len(pd.unique(known)) <= len(knots))
