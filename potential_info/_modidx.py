@@ -3548,8 +3548,6 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                               'potential_info/tables/formats.py'),
                                                'potential_info.tables.formats._in_utf8': ( 'tables/formats.html#_in_utf8',
                                                                                            'potential_info/tables/formats.py'),
-                                               'potential_info.tables.formats._is_utf8': ( 'tables/formats.html#_is_utf8',
-                                                                                           'potential_info/tables/formats.py'),
                                                'potential_info.tables.formats._limit': ( 'tables/formats.html#_limit',
                                                                                          'potential_info/tables/formats.py'),
                                                'potential_info.tables.formats._limit_shape': ( 'tables/formats.html#_limit_shape',

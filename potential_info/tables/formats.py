@@ -5,7 +5,6 @@
 # %% ../../nbs/tables/05_formats.ipynb #ddf8d232
 from __future__ import annotations
 
-import codecs
 import csv
 import io
 import re
@@ -84,18 +83,15 @@ def _find_encoding(data: bytes, notes: list[TableNote]) -> str:
     return guess.encoding if guess else "UTF-8"
 
 # %% ../../nbs/tables/05_formats.ipynb #7f159c38
-def _is_utf8(data: bytes) -> bool:
-    "Arrow checks the bytes where they lie, and Python would copy them."
-    offsets = pa.py_buffer(np.array([0, len(data)], np.int64))
-    with suppress(pa.ArrowInvalid):
-        pa.LargeStringArray.from_buffers(1, offsets, pa.py_buffer(data)).validate(full=True)
-        return True
-    return False
-
-
 def encoding_of(blocks: Iterable[bytes], notes: list[TableNote]) -> str:
     "UTF-8, unless one of a file's `blocks` shows that it is something else."
-    return next((_find_encoding(block, notes) for block in blocks if b"\0" in block or not _is_utf8(block)), "UTF-8")
+    for block in blocks:
+        with suppress(UnicodeError):
+            block.decode()
+            if b"\0" not in block:
+                continue
+        return _find_encoding(block, notes)
+    return "UTF-8"
 
 # %% ../../nbs/tables/05_formats.ipynb #3c98c868
 @contextmanager
@@ -110,11 +106,8 @@ def decoding(encoding: str) -> Iterator[None]:
 
 
 def _in_utf8(data: bytes, encoding: str | None, notes: list[TableNote]) -> bytes:
-    encoding = encoding or encoding_of([data], notes)
-    if encoding != "UTF-8" or not _is_utf8(data):
-        with decoding(encoding):
-            data = data.decode(encoding).encode()
-    return data.removeprefix(codecs.BOM_UTF8)
+    with decoding(encoding := encoding or encoding_of([data], notes)):
+        return data.decode(encoding).removeprefix("\ufeff").encode()
 
 # %% ../../nbs/tables/05_formats.ipynb #4d9ec0fc
 TOP_BYTES, _TOP_ROWS = 100_000, 200  # far past any title or block of notes
@@ -221,10 +214,8 @@ def _put_back(table: pa.Table, ragged: dict[int, list[str]]) -> pa.Table:
 
 # %% ../../nbs/tables/05_formats.ipynb #640fa222
 def count_lines(data: bytes) -> int:
-    lines, codes = int(not data.endswith((b"\n", b"\r"))), np.frombuffer(data, np.uint8)
-    for start in range(0, len(data), _SHARE_BYTES):  # NumPy counts several times as fast as `bytes.count`
-        lines += int(np.count_nonzero(codes[start : start + _SHARE_BYTES] == ord("\n")))
-    return lines + (len(re.findall(rb"\r(?!\n)", data)) if b"\r" in data else 0)
+    lone_returns = data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0
+    return data.count(b"\n") + lone_returns + (not data.endswith((b"\n", b"\r")))
 
 
 def delimited_grid(data: bytes, delimiter: str, width: int | None = None, lines_before: int = 0) -> Grid:
