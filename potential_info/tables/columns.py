@@ -29,7 +29,6 @@ __all__ = ['CHOICES', 'Column', 'Parsed', 'parse_column', 'choose_locales', 'amb
 # %% ../../nbs/tables/04_columns.ipynb #3970738b
 _CITED = 60  # characters of a cell, so that a message stays short
 _SAMPLE = 200  # cells, enough to meet a kind of value that fills a few percent of a column
-_SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class Column:
 
     def cleaned(self, missing: Sequence[str]) -> Column:
         "`missing` are the words for no value, besides the empty cell."
-        cells = pc.utf8_trim_whitespace(self.cells) if may_hold(self.cells, _SPACES) else self.cells
+        cells = pc.utf8_trim_whitespace(self.cells)  # always a copy: in older Arrow, `if_else` garbles a slice of text
         if may_hold(cells, "".join(word[:1] for word in missing)):
             absent = pc.is_in(cells, pa.array(["", *missing], cells.type))
         else:
