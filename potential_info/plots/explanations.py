@@ -237,6 +237,9 @@ def _percent(share: float) -> str:
     return f"{share:.0%}" if share >= 0.005 else "<1%"
 
 # %% ../../nbs/plots/04_explanations.ipynb #af2dadd7
+_MONTHS = 1  # their place among a date formatter's levels
+
+
 def on_axis(knots: pd.Index) -> np.ndarray:
     "Numbers or dates, as matplotlib's coordinates."
     return dates.date2num(knots.to_numpy()) if knots.dtype.kind == "M" else knots.to_numpy(float)
@@ -246,8 +249,10 @@ def mark_axis(axis: Axis, knots: pd.Index, share: Any) -> str:
     "Tick an axis for numbers or dates. Returns a line for its label, if a tail is out of view."
     x, dated, ends = on_axis(knots), knots.dtype.kind == "M", knots[[0, -1]]
     if dated:
-        axis.set_major_locator(locator := dates.AutoDateLocator(minticks=3, maxticks=7, interval_multiples=False))
-        axis.set_major_formatter(dates.ConciseDateFormatter(locator))
+        axis.set_major_locator(locator := dates.AutoDateLocator(minticks=2, maxticks=5, interval_multiples=False))
+        axis.set_major_formatter(formatter := dates.ConciseDateFormatter(locator))
+        formatter.formats[_MONTHS] = formatter.zero_formats[_MONTHS] = "%b\n%Y"  # no tick need fall on a January
+        formatter.offset_formats[_MONTHS] = ""
     else:
         axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10], integer=bool((x % 1 == 0).all())))
         axis.set_major_formatter(compact)

@@ -114,10 +114,10 @@ def test_curves_of_extreme_columns_are_legible():
     x = pd.DataFrame(
         {"tiny": z[:, 0] * 1e-9, "skewed": np.exp(3 * z[:, 1]) * 1e9, "flag": np.where(z[:, 2] > 0, 1, np.nan)}
     )
-    x["when"] = pd.Timestamp("2024-03-01", tz="Asia/Tokyo") + pd.to_timedelta(np.exp(2 * z[:, 3]), "D")
+    x["when"] = pd.Timestamp("2024-12-01", tz="Asia/Tokyo") - pd.to_timedelta(np.exp(2 * z[:, 3]), "D")
     why = pi.PotentialRegressor(random_state=0, n_networks=4, steps=3).fit(x, z.sum(1) * 1e6).explain()
     text = drawn_text(plots.curves(why))
-    assert "fullrange:2024-0" in text and "(missing)" in text
+    assert "fullrange:2023-" in text and "(missing)" in text
     assert plots.curve(why, "skewed").get_xlim()[1] < why.curve("skewed")["value"].max()
 
 
