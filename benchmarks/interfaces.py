@@ -171,7 +171,7 @@ def main():
             at_most(
                 f"… over a script with EBM {on_cores(EBM.cores)}", started[WARM] / started[WITH_EBM], 0.5, "{:.2f}"
             ),
-            at_most(f"`read_table` over pandas {on_cores(1)}, worst large file", files["Ratio"].max(), 3, TIMES),
+            at_most(f"`read_table` over pandas {on_cores(CORES)}, worst large file", files["Ratio"].max(), 3, TIMES),
             at_most(f"`studies.compare` on {LARGE}", warm[LARGE][STUDY], 45, SECONDS),
             at_least(f"Lead over permutation SHAP {on_cores(CORES)}", reasons["Lead"].min(), 100, "{:,.0f}×"),
         ),

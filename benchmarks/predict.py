@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pandas as pd
-from harness import TIMES, at_most, judged, on_cores, publish
+from harness import CORES, TIMES, at_most, judged, on_cores, publish
 
 COMMAND = str(Path(sys.executable).with_name("potential-info"))
 ONLY_READ = "import sys, pandas as pd; pd.read_csv(sys.argv[1])"
@@ -55,7 +55,7 @@ def main():
         found = pd.DataFrame([compare(Path(name), *each) for each in COPIES_AND_RUNS.items()])
         sizes = {saved: Path(name, saved).stat().st_size / 1e6 for saved in SAVED}
     times = [
-        at_most(f"A {each}'s time over pandas' {on_cores(1)}, at worst", found[each].max(), 4, TIMES) for each in SAVED
+        at_most(f"A {each}'s time over pandas' {on_cores(CORES)}, at worst", found[each].max(), 4, TIMES) for each in SAVED
     ]
     files = [at_most(f"The {each}'s file, MB", sizes[each], most) for each, most in SAVED.items()]
     publish("predict", judged(*times, *files), found.drop(columns=list(SAVED)))
