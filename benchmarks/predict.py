@@ -55,7 +55,8 @@ def main():
         found = pd.DataFrame([compare(Path(name), *each) for each in COPIES_AND_RUNS.items()])
         sizes = {saved: Path(name, saved).stat().st_size / 1e6 for saved in SAVED}
     times = [
-        at_most(f"A {each}'s time over pandas' {on_cores(CORES)}, at worst", found[each].max(), 4, TIMES) for each in SAVED
+        at_most(f"A {each}'s time over pandas' {on_cores(CORES)}, at worst", found[each].max(), 4, TIMES)
+        for each in SAVED
     ]
     files = [at_most(f"The {each}'s file, MB", sizes[each], most) for each, most in SAVED.items()]
     publish("predict", judged(*times, *files), found.drop(columns=list(SAVED)))
