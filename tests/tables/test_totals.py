@@ -129,8 +129,12 @@ def test_a_long_file_in_pieces_loses_its_subtotals_and_nothing_else(tmp_path, mo
 @pytest.mark.parametrize("step", [1, -1])
 @pytest.mark.parametrize("columns", [1, 3])
 def test_small_counts_among_subtotals_lose_no_row(step, columns):
+    recognised = 0
     for seed in range(40):
         rng = np.random.default_rng(seed)
         groups = [rng.poisson(3, (size, columns)) for size in (90, 60, 90)]
         rows = np.vstack([part for group in groups for part in (group, group.sum(0))])[::step]
-        assert set(totals(*rows.T)) <= set(np.flatnonzero(rows[:, 0] > 50))
+        found, subtotals = set(totals(*rows.T)), set(np.flatnonzero(rows[:, 0] > 50))
+        assert found <= subtotals
+        recognised += found == subtotals
+    assert recognised >= 20  # in the others, chance sums lead the search astray and nothing is left out
