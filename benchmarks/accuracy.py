@@ -5,7 +5,7 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from harness import COUNT, at_most, judged, publish
+from harness import COUNT, SHARE, at_most, judged, publish
 from peers import recorded
 from public_tables import SETS, SPLITS, geometric_mean, tables
 
@@ -57,10 +57,7 @@ def main():
         at_most(f"{RATIOS[0]}, worst table", everything[RATIOS[0]].max(), 1.1),
         at_most(f"{RATIOS[1]}, worst table", everything[RATIOS[1]].max(), 1.05),
         at_most("Pairs in the median card of a structured table", pairs["structured"], 20, COUNT),
-        *(
-            at_most(f"{ratio}, off by", abs(geometric_mean(everything[ratio]) - 1), 0.01, "{:.1%}")
-            for ratio in RATIOS[2:]
-        ),
+        *(at_most(f"{ratio}, off by", abs(geometric_mean(everything[ratio]) - 1), 0.01, SHARE) for ratio in RATIOS[2:]),
     ]
     publish("accuracy", judged(*targets), *parts)
 

@@ -88,12 +88,13 @@ def _like(encoder: Encoder, remembered: dict[str, Any], exposure: Hashable) -> R
     )
 
 # %% ../../nbs/cli/03_readings.ipynb #3c50de19
-def nearest(name: str, names: Iterable[str]) -> str:
-    "The one of `names` that is most like `name`, whatever its case."
+def nearest(name: str, names: Iterable[str], least: float = 0) -> str | None:
+    "The one of `names` that is most like `name`, whatever its case, if their likeness is at `least` so much."
     folded = {other.casefold(): other for other in names}
-    return folded[difflib.get_close_matches(name.casefold(), folded, n=1, cutoff=0)[0]]
+    return next((folded[match] for match in difflib.get_close_matches(name.casefold(), folded, 1, least)), None)
 
 
+_ALIKE = 0.6  # difflib's own threshold for a close match
 _MOST_LISTED = 10  # names in an error, which must stay one readable line
 
 
@@ -103,8 +104,8 @@ def _check_names(table: Table, needed: list[str]) -> None:
         listed = ", ".join(map(repr, absent[:_MOST_LISTED]))
         if len(absent) > _MOST_LISTED:
             listed += f" and {len(absent) - _MOST_LISTED} more"
-        alike = difflib.get_close_matches(absent[0].casefold(), [name.casefold() for name in spare])
-        hint = f" The nearest to {absent[0]!r} is {nearest(absent[0], spare)!r}." if alike else ""
+        alike = nearest(absent[0], spare, _ALIKE)
+        hint = "" if alike is None else f" The nearest to {absent[0]!r} is {alike!r}."
         raise ValueError(f"The table lacks columns that the model needs: {listed}.{hint}")
 
 

@@ -6,7 +6,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -26,7 +25,7 @@ from ..model.baseline import linear_logits
 from ..model.blending import Blend, predictor_of
 from ..model.folds import Folds
 from ..model.predictor import logits_of
-from ..model.scoring import DIVERSITY_ROWS, HeldOut, Scores, diversity, held_out, score
+from ..model.scoring import DIVERSITY_ROWS, HeldOut, Scores, diversity, held_out, held_out_logits, score
 from ..model.selection import Team
 
 # %% auto #0
@@ -75,7 +74,7 @@ def _study(blend: Blend, sample: Encoded, folds: Folds, rng: np.random.Generator
 def held_out_residuals(blend: Blend, data: Encoded, folds: Folds, n_jobs: int | None) -> np.ndarray:
     "Weighted. A row that no fold holds out gets the whole model's."
     family = data.target.family
-    logits = held_out({fold: partial(each.logits, n_jobs=n_jobs) for fold, each in blend.of_fold.items()}, data, folds)
+    logits = held_out_logits(blend.of_fold, data, folds, n_jobs)
     if np.isnan(logits).any():
         logits = np.where(np.isnan(logits), predictor_of(blend.teams, data).logits(data.values, n_jobs), logits)
     return data.weight[:, None] * family.residual(family.output(logits), data.y)
@@ -89,9 +88,7 @@ def _held_out_outputs(
     if shown.all() and study.member.all():  # every row is at hand already
         networks, card = (_unseen(each, study.member)[np.argsort(rows)] for each in (study.teachers, study.fitted))
     else:
-        logits = held_out(
-            {fold: partial(each.logits, n_jobs=n_jobs) for fold, each in blend.of_fold.items()}, data, folds
-        )
+        logits = held_out_logits(blend.of_fold, data, folds, n_jobs)
         networks, card = (
             data.target.family.output(logits),
             held_out({k: study.card(1 + k) for k in blend.of_fold}, data, folds),
